@@ -1,4 +1,4 @@
-# The three bi-criteria variants for k-squares, against nets, samples and two baselines.
+# The framework on k-squares: nets and samples, four rough solutions, and a coreset from each.
 datasets:
   - airports
   - {name: gaussian_mixture, n: 1e6, d: 2}
@@ -6,12 +6,10 @@ spaces: linf
 objective: max
 k: [3, 5, 8]
 algorithms:
-  - {name: eps_net, eps: [0.05, 0.1]}
-  - {name: eps_sample, eps: [0.05, 0.1]}
-  - {name: bicriteria_net, eps: [0.05, 0.1]}
-  - {name: bicriteria_grid, eps: [0.05, 0.1]}
-  - {name: bicriteria_small_net, eps: [0.05, 0.1]}
-  - {name: gonzalez, beta: [1, 4, 16]}
-  - {name: random_centers, beta: [1, 4, 16]}
-seeds: 10
+  # These promise nothing about the farthest point, only about all but a share eps of the points.
+  - {name: [eps_net, eps_sample], eps: 0.2, slack: 0.2}
+  - gonzalez
+  - {name: &rough [bicriteria_centered, bicriteria_net, bicriteria_grid, bicriteria_small_net]}
+  - {name: center_grid, eps: 0.1, rough: *rough}
+seeds: 5
 timeout: 60

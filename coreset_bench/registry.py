@@ -110,6 +110,12 @@ class Registry:
         params = self._fill(space, given)
         return replace(space.configure(**params), params=params) if space.configure else space
 
+    def objective(self, name: str | Objective, /, **given: Any) -> Objective:
+        objective = self.objectives.get(name)
+        params = self._fill(objective, given)
+        configure = objective.configure
+        return replace(configure(**params), params=params) if configure else objective
+
     def algorithm(self, name: str | Algorithm, /, **given: Any) -> Algorithm:
         algorithm = self.algorithms.get(name)
         return replace(algorithm, params=self._fill(algorithm, given))
@@ -142,10 +148,19 @@ def _checked(shelf: Shelf[Item], item: object) -> Item:
 
 
 def plain_params(item: Plugin) -> dict[str, Any]:
-    """The filled-in parameters as plain data, which the registry turns back into the same item."""
+    """The filled-in parameters as plain data, which the registry turns back into the same item.
+
+    An optional stage that was not asked for is left out.
+    """
+    absent = {
+        name
+        for name, parameter in item.parameters.items()
+        if parameter.kind is Algorithm and parameter.default is item.params.get(name) is None
+    }
     return {
         name: {"name": value.name, **plain_params(value)} if isinstance(value, Plugin) else value
         for name, value in item.params.items()
+        if name not in absent
     }
 
 

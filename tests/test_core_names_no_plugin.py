@@ -19,7 +19,7 @@ HOMONYMS = {
     "report/figures/scene.py": {"max"},  # Vega-Lite's keys
     "report/figures/views.py": {"sphere"},
     "report/ranking.py": {"max"},  # polars' way of ranking ties
-    "score/measure.py": {"kmeans_pp"},  # A value of the config's `queries`.
+    "score/measure.py": {"kmeans_pp", "exact"},  # Kinds of error
     "results/migrations.py": {"linf", "euclidean", "sphere", "hyperplane", "max", "gonzalez"},
 }
 

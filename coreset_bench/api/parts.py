@@ -4,6 +4,7 @@ The parts depend on the rows alone, so every format, thread count and cluster gi
 """
 
 import copy
+import math
 import pickle
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -31,9 +32,14 @@ FOR_EVER = 1e9  # Once polars is imported, a wait with no time limit is deaf to 
 PARTS_ON_CLUSTER = 64  # The scheduler holds each one until it is merged.
 
 
-def summarise(stream: Stream, chunks: Iterable[Chunk], scheduler: str | None = None) -> Summary:
+def summarise(
+    stream: Stream, read: Callable[[], Iterable[Chunk]], scheduler: str | None = None
+) -> Summary:
     """Add all the rows to an empty stream, on threads or on the Dask cluster at that address."""
-    parts = _partitions(chunks, stream)
+    if stream.keeps_outliers(stream.settings["gamma"]):
+        sums = (len(points) if column is None else column.sum() for points, column in read())
+        stream.total_weight = math.fsum(sums)
+    parts = _partitions(read(), stream)
     if scheduler is None:
         _add_on_threads(stream, parts)
     else:

@@ -44,7 +44,7 @@ def reduce(
     rows = as_points(given)
     whole = rows, None if column is None else as_weights(column, len(rows))
     try:
-        return summarise(stream, [whole], scheduler)
+        return summarise(stream, lambda: [whole], scheduler)
     except InputError:  # A fault in the points is named by its row among them all.
         Problem.build(rows, k, stream.space, stream.objective, weights=column)
         raise

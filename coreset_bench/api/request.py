@@ -22,13 +22,15 @@ def resolve(
     params: dict[str, Any],
     time_limit: float | None = None,
 ) -> tuple[Space, Objective, Algorithm]:
-    """The space and the algorithm each get their share of the parameters."""
-    of_space = registry.spaces.get(space).parameters
-    method = registry.algorithms.get(algorithm)
-    if shared := params.keys() & of_space & (method.parameters.keys() - method.params.keys()):
-        raise ambiguous(min(shared), "the space", method)
-    ours = {name: value for name, value in params.items() if name in of_space}
-    theirs = {name: value for name, value in params.items() if name not in of_space}
+    """The space, the objective and the algorithm each get their share of the parameters."""
+    where, method = registry.spaces.get(space), registry.algorithms.get(algorithm)
+    what = None if objective is None else registry.objectives.get(objective)
+    theirs, shares = dict(params), {}
+    for kind, item in (("space", where), ("objective", what)):
+        names = theirs.keys() & (item.parameters if item else ())
+        if shared := names & (method.parameters.keys() - method.params.keys()):
+            raise ambiguous(min(shared), f"the {kind}", method)
+        shares[kind] = {name: theirs.pop(name) for name in names}
     seconds = TIME_LIMIT.check(time_limit)
     if seconds is not None and "time_limit" in method.parameters:
         if "work" not in theirs:
@@ -36,5 +38,6 @@ def resolve(
         elif seconds != DEFAULT_SECONDS:
             raise InputError("give either a time limit or work, which is a limit in counted steps")
     method = registry.algorithm(method, **theirs)
-    found = registry.objectives.get(objective or method.default_objective)
-    return registry.space(space, **ours), found, method
+    where = registry.space(where, **shares["space"])
+    named = what or (where.family and where.family.objective) or method.default_objective
+    return where, registry.objective(named, **shares["objective"]), method

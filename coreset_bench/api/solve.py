@@ -50,7 +50,7 @@ def solve(
     the algorithm's own. The cost counts the closest share `gamma` of the weight. `fixed` centres
     are kept, and k are added. With `radius` instead of k, the answer is the fewest centres that
     cover within it. `time_limit` is in seconds for each k; None limits counted work instead, so
-    that the answer repeats. `params` go to the space or the algorithm that has them.
+    that the answer repeats. `params` go to the space, objective or algorithm that has them.
 
     The default algorithm calls `optimum.find_optimum`, whose package lists the proofs.
     """

@@ -11,14 +11,15 @@ from coreset_bench.api.keywords import unambiguous
 from coreset_bench.api.request import SEED, resolve
 from coreset_bench.data.frames import unframed
 from coreset_bench.errors import InputError
-from coreset_bench.model import Algorithm, Count, Objective, Problem, Range, Space
+from coreset_bench.model import Algorithm, Count, Objective, Positive, Problem, Range, Space
 from coreset_bench.model.inputs import as_points, as_weights
-from coreset_bench.model.parameters import Parameter
+from coreset_bench.model.parameters import Parameter, Plugin
 from coreset_bench.model.problem import SETTINGS
 from coreset_bench.primitives.merge_reduce import Tree
 from coreset_bench.registry import load_registry, plain_params
 
 LEAF = Parameter.of("leaf", Count, None)
+TOTAL = Parameter.of("total_weight", Positive, None)
 OFFSET = Parameter.of("offset", Annotated[int, Range(0)])
 
 
@@ -26,7 +27,8 @@ class Stream(Tree):
     """Summarises chunks as they come, in memory that grows with the logarithm of their number.
 
     The keywords are those of `reduce`, and `size` or `eps` is that of the final summary. Small
-    chunks wait until they make up `leaf` rows.
+    chunks wait until they make up `leaf` rows. An algorithm that keeps outliers holds every row,
+    unless `total_weight` says how much the whole stream can weigh.
     """
 
     @unambiguous
@@ -39,12 +41,13 @@ class Stream(Tree):
         *,
         seed: int = 0,
         leaf: int | None = None,
+        total_weight: float | None = None,
         **params: Any,
     ) -> None:
         settings = {key: params.pop(key) for key in SETTINGS.keys() & params.keys()}
         plugins = resolve(load_registry(), space, objective, algorithm, params)
         self.space, self.objective, method = plugins
-        super().__init__(method, SEED.check(seed), LEAF.check(leaf))
+        super().__init__(method, SEED.check(seed), LEAF.check(leaf), TOTAL.check(total_weight))
         settings["k"] = k
         self.settings = {
             key: setting.check(settings.get(key, setting.default))
@@ -103,9 +106,13 @@ class Stream(Tree):
         return self
 
     def _definition(self) -> dict[str, Any]:
-        items: dict[str, Space | Algorithm] = {"space": self.space, "algorithm": self.algorithm}
+        items: dict[str, Plugin] = {
+            "space": self.space,
+            "objective": self.objective,
+            "algorithm": self.algorithm,
+        }
         named = {key: {"name": item.name, **plain_params(item)} for key, item in items.items()}
-        return self.settings | named | {"objective": self.objective.name}
+        return self.settings | named | {"total_weight": self.total_weight}
 
     def _check_columns(self, d: int, names: list[object]) -> None:
         if self._d not in (None, d):

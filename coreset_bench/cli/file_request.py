@@ -13,6 +13,7 @@ from coreset_bench.registry import load_with_drafts
 from coreset_bench.wording import count_text, printable
 
 MAX_LISTED = 12
+PARAMETERS = "base", "z", "j", "rough", "size", "eps"  # Those with options of their own.
 
 
 class Request:
@@ -23,7 +24,7 @@ class Request:
         self.as_json: bool = given["as_json"]
         self.registry = registry = load_with_drafts(given["plugins"])
         self.drafts = set(map(str, given["plugins"]))
-        named = {name: given[name] for name in ("base", "size", "eps") if given[name] is not None}
+        named = {name: given[name] for name in PARAMETERS if given[name] is not None}
         params = named | given["params"]
         if "time_limit" in params and seconds is not None:
             raise InputError("give the time limit as --time-limit, not as --param")
@@ -71,6 +72,7 @@ class Request:
             "unused_columns": self.source.left_out,
             "space": self.space.name,
             "objective": self.objective.name,
+            **self.objective.params,
             "algorithm": self.algorithm.name,
         }
 

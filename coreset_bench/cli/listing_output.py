@@ -8,6 +8,7 @@ from coreset_bench.cli.render import WIDTH
 from coreset_bench.model import Algorithm, Claims, Dataset, Needs, Objective, Space
 from coreset_bench.model.parameters import REQUIRED, Parameter, first_line
 from coreset_bench.registry import Registry
+from coreset_bench.results.measures import CLAIMED
 
 
 def listing(registry: Registry) -> Iterator[str]:
@@ -67,8 +68,12 @@ def _claims(algorithm: Algorithm) -> str:
     claims = algorithm.claims
     if not isinstance(claims, Claims):
         return first_line(claims) or "they depend on the problem"
-    limits = {"α": claims.alpha, "β": claims.beta, "size": claims.size, "error": claims.error}
-    parts = [f"{name} ≤ {limit:g}" for name, limit in limits.items() if limit is not None]
+    parts = [
+        f"{word} ≤ {limit:g}"
+        for name, word in CLAIMED.items()
+        if name != "rounds" and (limit := getattr(claims, name)) is not None
+    ]
     if claims.rounds is not None:
         parts.append(f"about {claims.rounds:g} rounds")
-    return ", ".join(parts) + ("" if claims.certain else ", not on every run") if parts else "none"
+    unsure = "" if claims.certain is True else f", not {'all ' * bool(claims.certain)}on every run"
+    return ", ".join(parts) + unsure if parts else "none"

@@ -39,5 +39,5 @@ param_option = click.option(
     multiple=True,
     callback=_parsed,
     metavar="NAME=VALUE",
-    help="A parameter of the algorithm or space, with its value as in a config; may be repeated.",
+    help="A parameter of the algorithm, space or objective, as in a config; may be repeated.",
 )

@@ -1,6 +1,7 @@
 """The steps of `reduce`: stream the file through the tree, and write the chosen rows."""
 
 from contextlib import suppress
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from coreset_bench.cli.render import progress
 from coreset_bench.data.writing import check_table, check_target, write_table
 from coreset_bench.errors import InputError
 from coreset_bench.model import Floats, Indices, Summary
+from coreset_bench.results.labels import label
 from coreset_bench.wording import count_text, printable
 
 
@@ -27,8 +29,8 @@ def summarise(request: Request, k: str, out: Path | None, scheduler: str | None)
     if scheduler:
         _send_drafts(request)
     with progress() as show:
-        chunks = source.chunks(lambda rows: show(f"Read {rows:,} rows"))
-        summary = parts.summarise(stream, chunks, scheduler)
+        read = partial(source.chunks, lambda rows: show(f"Read {rows:,} rows"))
+        summary = parts.summarise(stream, read, scheduler)
         show("Writing the chosen rows")
         written = [_write(request, summary, out)] if out else []
     if request.as_json:
@@ -36,7 +38,7 @@ def summarise(request: Request, k: str, out: Path | None, scheduler: str | None)
     kept = (
         f"{request.algorithm.name} kept {count_text(len(summary.points), 'row')}, of total weight "
         f"{summary.weights.sum():,.10g}, for {count_text(stream.settings['k'], 'centre')} under "
-        f"the objective {request.objective}."
+        f"the objective {label(request.objective.name, dict(request.objective.params))}."
     )
     note = [f"Note: {summary.note}."] if summary.note else []
     return "\n".join([*request.description(stream.n), "", kept, *note, *written])

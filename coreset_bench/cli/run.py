@@ -44,5 +44,6 @@ def run(config: Path, out: Path | None, dry_run: bool, **given: Any) -> None:
     except KeyboardInterrupt:
         click.echo("Interrupted. Finished trials are kept; the same command carries on.", err=True)
         sys.exit(130)
-    click.echo("\n".join(run_table.closing_lines(rows, tally.cached, experiment.folder)))
+    lines = run_table.closing_lines(rows, tally.cached, experiment.config, experiment.folder)
+    click.echo("\n".join(lines))
     sys.exit(1 if tally.failed or tally.failed_optima else 0)

@@ -100,8 +100,8 @@ class Words:
         objective, scaled = self.request.objective, "weighted " * space.scaled
         meaning = f"the largest {scaled}distance from a row to its centre"
         if objective.sums:
-            powers = {1.0: "", 2.0: "squared "}
-            loss = powers.get(objective.power or 0, f"{objective} losses of the ")
+            powers = {None: f"{objective} losses of the ", 1.0: "", 2.0: "squared "}
+            loss = powers.get(objective.power, f"powers {objective.power or 0:g} of the ")
             meaning = (
                 f"the {'weighted ' * copies}sum of the {loss}{scaled}distances from the rows to "
                 "their centres"

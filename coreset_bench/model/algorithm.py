@@ -1,6 +1,6 @@
 """An algorithm: a plain function, what it needs, and what it claims."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from types import EllipsisType
@@ -27,6 +27,7 @@ class Needs:
     """Values of Space.shape. `...` is any space whose centres are points."""
     centers: tuple[str, ...] = ("free", "points")
     metric: bool = False
+    """Of a space whose centres are points."""
     outliers: bool = True
     scales: bool = True
     fixed: bool = False
@@ -51,7 +52,7 @@ class Needs:
             return f"does not work in the space {space.name}"
         if problem.centers not in self.centers:
             return f"needs centers: {self.centers[0]}"
-        if self.metric and not space.metric:
+        if self.metric and not (space.metric or space.family):
             return f"needs a metric, and {space.name} is not one"
         if problem.gamma < 1 and not self.outliers:
             return "needs gamma = 1"
@@ -70,8 +71,11 @@ class Claims:
     error: float | None = None
     rounds: float | None = None
     """The expected number, about; never a limit on one run."""
-    certain: bool = True
-    """They hold on every run, not only in expectation or with high probability."""
+    certain: bool | Sequence[str] = True
+    """They hold on every run, not only in expectation or with high probability; or those named."""
+
+    def is_certain(self, name: str) -> bool:
+        return name in self.certain if isinstance(self.certain, Sequence) else bool(self.certain)
 
 
 class _Bound(partial[Centers | Summary]):
@@ -94,6 +98,10 @@ class Algorithm(Plugin):
     """`cover(problem, rng, radius, *, params…)` gives few centres that cover within the radius."""
     is_reference: bool = False
     """It is farthest-first, which the report sets every other algorithm against."""
+    keeps_outliers: bool = False
+    """Its summary holds the outliers whole, so each part of a stream must allow for them all."""
+    on_answer: Callable[[Centers | Summary], None] | None = None
+    """The harness listens here to a stage that another algorithm calls."""
 
     def __post_init__(self) -> None:
         # Whoever calls `function` directly gets this algorithm too, and not the defaults.
@@ -138,4 +146,7 @@ class Algorithm(Plugin):
     ) -> Centers | Summary:
         if reason := self.needs.refusal(problem):
             raise Unfit(f"{self.name} {reason}")
-        return self.function(problem, rng, **overrides)
+        answer = self.function(problem, rng, **overrides)
+        if self.on_answer:
+            self.on_answer(answer)
+        return answer

@@ -1,16 +1,18 @@
 """An objective: the loss of a distance, and how the rows' losses make a cost."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
 from coreset_bench.errors import InputError
 from coreset_bench.kernels import Floats, chunks
-from coreset_bench.model.parameters import Plugin, first_line
+from coreset_bench.model.parameters import Parameter, Plugin, first_line, parameters_of
 
 TRIED = np.append(0.0, np.exp2(np.arange(-120, 120) / 4))  # Each is twice the fourth before it.
+MAX_DIGITS = 150
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +29,11 @@ class Objective(Plugin, str):
     doubling: float = math.inf
     """loss(2·r) ≤ doubling · loss(r) for every r. Free centres get a bound from it."""
     about: str = ""
+    configure: Callable[..., "Objective"] | None = None
+    """Makes the objective from parameters; its signature is their schema."""
+    params: Mapping[str, Any] = field(default_factory=dict)
+    example: Mapping[str, Any] = field(default_factory=dict)
+    """Values of the required parameters, for the plugin checks."""
 
     def __new__(cls, name: str, *_: object, **__: object) -> "Objective":
         return super().__new__(cls, name)
@@ -48,14 +55,26 @@ class Objective(Plugin, str):
                 raise InputError(f"{self} breaks loss(2r) ≤ doubling · loss(r); raise its doubling")
 
     @property
+    def parameters(self) -> dict[str, Parameter]:
+        return parameters_of(self.configure) if self.configure else {}
+
+    @property
     def description(self) -> str:
-        return self.about or first_line(self.loss)
+        return self.about or first_line(self.configure or self.loss)
 
     def losses(self, distances: Floats) -> Floats:
         """It may be the array that was given."""
         if self.power is not None:
             return distances if self.power == 1 else distances**self.power
         return np.asarray(self.loss and self.loss(distances), np.float64)
+
+    def refuse_extremes(self, reach: float) -> None:
+        """For points this far apart, a high power must leave room in a float on either side."""
+        if reach and abs(math.log10(reach)) * (self.power or 1) > MAX_DIGITS:
+            raise InputError(
+                f"distances near {reach:.3g} to the power {self.power:g} are beyond what a float "
+                f"can sum; divide the points by {reach:.3g}"
+            )
 
     def cost(self, distances: Floats, weights: Floats) -> float:
         if not self.sums:

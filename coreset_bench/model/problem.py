@@ -75,7 +75,7 @@ class Problem:
             if not column.all():
                 array, column, rows = _without_zeros(array, column)
         unit, on_rows = _ones(len(array)), checked.pop("centers", "free") == "points"
-        return cls(
+        problem = cls(
             array,
             space=space,
             objective=objective,
@@ -86,6 +86,9 @@ class Problem:
             source_rows=rows,
             **checked,
         )
+        if (objective.power or 0) > 2 and not space.family:
+            objective.refuse_extremes(float(problem.farthest(array[:1])[0].max()))
+        return problem
 
     def __post_init__(self) -> None:
         on_rows = self.sites is self.points

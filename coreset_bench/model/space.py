@@ -46,10 +46,14 @@ class Family:
     """(data, summary, rng) -> sets of k centres, on which the two costs are likely to differ."""
     check: Callable[[Points], None] | None = None
     """Raises InputError for centres that are not in the family."""
-    rounding: "Callable[[Problem], float] | None" = None
-    """How much of a distance may be rounding alone, where it is a difference of large numbers."""
     names: Callable[[Sequence[str]], Sequence[str]] | None = None
     """From the rows' column names to a centre's."""
+    objective: str | None = None
+    """The one that `fit` takes, for a user who names none."""
+    error: "Callable[[Problem, Problem], float] | None" = None
+    """(data, summary) -> the worst max(a/b, b/a) − 1 of the two costs, with no search."""
+    sensitivities: "Callable[[Problem], Floats] | None" = None
+    """For each row, about the largest share of any query's cost that it can be."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,6 @@
 """The merge-and-reduce tree (Har-Peled and Mazumdar, 2004): any summary algorithm, on a stream."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -13,6 +14,7 @@ from coreset_bench.primitives.summaries import KEPT_ALL, summary_problem
 
 LEAF_CELLS = 1 << 19
 LAST_SHARE = 0.5  # Of ε, for the reduction that makes one summary of all the levels.
+ROUNDING = 1e-10  # Of a total weight.
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,16 +29,28 @@ class Segment:
 
 
 class Tree:
-    """Holds one summary a level. Two of a level are merged, reduced and carried to the next."""
+    """Holds one summary a level. Two of a level are merged, reduced and carried to the next.
 
-    def __init__(self, algorithm: Algorithm, seed: int, leaf: int | None = None) -> None:
+    All of a stream's outliers may lie in one part. So an algorithm that keeps outliers gets the
+    whole stream's budget for each part, and rows wait until they weigh twice that. The budget is
+    a share of `total_weight`; if that is not known, they all wait for the end.
+    """
+
+    def __init__(
+        self,
+        algorithm: Algorithm,
+        seed: int,
+        leaf: int | None = None,
+        total_weight: float | None = None,
+    ) -> None:
         self.algorithm = algorithm
         self.seed = seed
         self.leaf = leaf
         """Rows wait until there are this many."""
+        self.total_weight = total_weight
         self.levels: dict[int, Segment] = {}
         self.waiting: list[Segment] = []
-        self.waiting_rows = 0
+        self.waiting_rows, self.waiting_weight = 0, 0.0
         self.rows_seen = 0
 
     def leaf_rows(self, d: int) -> int:
@@ -48,7 +62,7 @@ class Tree:
             raise Unfit(f"{self.algorithm.name} {reason}")
         rows = range(problem.n) if problem.source_rows is None else problem.source_rows
         segment = Segment(problem.detached(), start, rows)
-        if problem.n >= self.leaf_rows(problem.d):
+        if self._is_leaf(problem, problem.n, problem.total_weight):
             self._carry([segment], 0)
         else:
             self._wait(_joined([segment]))
@@ -68,6 +82,13 @@ class Tree:
         if not self.rows_seen:
             raise InputError("the stream has no rows of weight above 0; at least 1 is needed")
         held = [*self.levels.values(), *self.waiting]
+        weight = sum(each.problem.total_weight for each in held)
+        promised = self.keeps_outliers(held[0].problem.gamma) and self.total_weight
+        if promised and weight > promised * (1 + ROUNDING):
+            raise InputError(
+                f"the rows weigh {weight:,.10g}, but total_weight is {self.total_weight:,.10g}: "
+                "too few outliers were kept"
+            )
         segment = self._reduced(held, LAST_SHARE if self.levels else 1.0, stage=0)
         points, weights = np.array(segment.problem.points, float), np.array(segment.problem.weights)
         note = KEPT_ALL if len(points) >= self.rows_seen else ""
@@ -78,12 +99,26 @@ class Tree:
         return Summary(points[order], weights[order], rows, note)
 
     def _wait(self, segment: Segment) -> None:
-        if self.waiting_rows + segment.problem.n >= self.leaf_rows(segment.problem.d):
+        problem = segment.problem
+        rows, weight = self.waiting_rows + problem.n, self.waiting_weight + problem.total_weight
+        if self._is_leaf(problem, rows, weight):
             self._carry([*self.waiting, segment], 0)
-            self.waiting, self.waiting_rows = [], 0
+            self.waiting, rows, weight = [], 0, 0.0
         else:
             self.waiting.append(segment)
-            self.waiting_rows += segment.problem.n
+        self.waiting_rows, self.waiting_weight = rows, weight
+
+    def _is_leaf(self, problem: Problem, rows: int, weight: float) -> bool:
+        return rows >= self.leaf_rows(problem.d) and weight >= 2 * self._outliers(problem.gamma)
+
+    def keeps_outliers(self, gamma: float) -> bool:
+        return gamma < 1 and self.algorithm.innermost.keeps_outliers
+
+    def _outliers(self, gamma: float) -> float:
+        """The weight that each part must keep whole, rounded up."""
+        if not self.keeps_outliers(gamma):
+            return 0.0
+        return (1 - gamma + ROUNDING) * (self.total_weight or math.inf)
 
     def _carry(self, segments: Sequence[Segment], level: int) -> None:
         # The levels' shares, 4/4 − 4/5, 4/5 − 4/6, …, add up to 1 however long the stream is.
@@ -103,7 +138,10 @@ class Tree:
         eps = self.algorithm.params.get("eps") or self.algorithm.innermost.params.get("eps")
         tighter = {} if eps is None or share == 1 else {"eps": (1 + eps) ** share - 1}
         rng = np.random.default_rng([self.seed, segment.start, stage])
-        summary = checked_answer(segment.problem, self.algorithm(segment.problem, rng, **tighter))
+        posed = segment.problem
+        if stage and (outliers := self._outliers(posed.gamma)):
+            posed = replace(posed, gamma=1 - outliers / posed.total_weight)
+        summary = checked_answer(posed, self.algorithm(posed, rng, **tighter))
         if not isinstance(summary, Summary):
             raise InputError(f"{self.algorithm.name} finds centres, not a summary; use solve")
         rows = None

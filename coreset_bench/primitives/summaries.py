@@ -20,6 +20,8 @@ def summary_of(problem: Problem, rows: Indices, weights: Points | None = None) -
 def summary_problem(problem: Problem, summary: Summary) -> Problem:
     """The same problem on a summary's weighted points, with the data's sites if they are rows."""
     used = summary.weights > 0
+    if problem.gamma < 1:  # Whole weights round the share up, and a summary's would not.
+        problem = replace(problem, gamma=problem.outliers.kept / problem.total_weight)
     if summary.indices is not None:
         return problem.subset(summary.indices[used], summary.weights[used])
     stand_in = problem.subset(np.zeros(used.sum(), np.int64), summary.weights[used])

@@ -1,10 +1,13 @@
 """A cell is one configuration of an algorithm on one problem, over all its seeds."""
 
+from itertools import product
+
 import numpy as np
 import polars as pl
 
 from coreset_bench.model.bracket import PROVED_GAP
 from coreset_bench.report.stats import frontier, margin
+from coreset_bench.report.table import span
 from coreset_bench.results.measures import MEASURES
 
 OK = pl.col("status") == "ok"
@@ -21,6 +24,15 @@ FRONTIERS = (
     ("alpha", "size"),
 )
 """Each chart's criteria. Time is traded only against what has no more centres or points."""
+AGAINST_ROUGH = tuple(product(("size", "error"), ("rough_alpha", "rough_beta")))
+"""Charts of what a rough stage leads to. Its figures are causes, so these have no frontier."""
+
+
+def rough_columns(rows: pl.DataFrame) -> dict[str, pl.Expr]:
+    """For a table, if any of its rows has a rough stage."""
+    if not rows["rough_beta"].count():
+        return {}
+    return {"Rough α": span("rough_alpha_min", "rough_alpha"), "Rough β": pl.col("rough_beta")}
 
 
 def standard_error(values: pl.Expr) -> pl.Expr:
@@ -43,12 +55,15 @@ def cells_of(trials: pl.DataFrame) -> pl.DataFrame:
         .agg(
             pl.col(*of_problem, *of_config, "error_kind", "asked_size", "asked_beta").first(),
             *(getattr(pl.col(name), each.over_seeds)() for name, each in MEASURES.items()),
-            pl.col("alpha_min", "alpha_max", "cost", "^reference_alpha.*$").mean(),
+            pl.col(
+                "alpha_min", "alpha_max", "rough_alpha_min", "cost", "^reference_alpha.*$"
+            ).mean(),
             pl.col(*MEASURES).min().name.suffix("_least"),
             pl.col(*MEASURES).max().name.suffix("_most"),
             pl.col("^claimed_.*$").max(),
             standard_error(pl.col("alpha_min", "alpha_max", "error")).name.suffix("_margin"),
             pl.col("reference_exact").all(),
+            kept_all=(pl.col("size") >= pl.col("n")).any(),
             seeds=pl.len().cast(pl.Int64),
         )
         .join(tried, on="cell", maintain_order="left")
@@ -62,6 +77,8 @@ def cells_of(trials: pl.DataFrame) -> pl.DataFrame:
         )
     )
     return cells.with_columns(
+        # A summary of every row has summarised nothing.
+        competes=pl.col("complete") & ~pl.col("kept_all"),
         beta_budget=pl.when(pl.col("beta_most") <= 1).then(1.0).otherwise(_budget("beta")),
         size_budget=_budget("size"),
         # A net's range error and a sample's are different quantities under one name.
@@ -79,6 +96,8 @@ def _budget(name: str) -> pl.Expr:
 
 def on_frontier(criteria: tuple[str, ...]) -> pl.Expr:
     """A cell that failed on some seeds is never on it: its mean leaves the hard runs out."""
+    if criteria in AGAINST_ROUGH:
+        return pl.lit(False)
 
     def mark(cells: pl.Series) -> pl.Series:
         values = cells.struct.unnest().to_numpy()
@@ -86,7 +105,7 @@ def on_frontier(criteria: tuple[str, ...]) -> pl.Expr:
         eligible[eligible] = frontier(values[eligible])
         return pl.Series(eligible)
 
-    values = pl.struct(pl.when("complete").then(pl.col(criteria).round_sig_figs(9)))
+    values = pl.struct(pl.when("competes").then(pl.col(criteria).round_sig_figs(9)))
     marked = values.map_batches(mark, pl.Boolean)
     if criteria == ("alpha", "beta"):  # Farthest-first's curve competes too.
         beaten = pl.col("reference_alpha_min") < pl.col("alpha_min") * (1 - PROVED_GAP)

@@ -2,15 +2,21 @@
 
 import polars as pl
 
-from coreset_bench.report.averages import SUMMARY_TIME
+from coreset_bench.report.averages import SUMMARY_TIME, rough_columns
 from coreset_bench.report.paired import GROUP, against_best, against_farthest_first, paired_table
 from coreset_bench.report.stats import LEVEL
 from coreset_bench.report.study import Study
 from coreset_bench.report.table import Table, by_problem, span
-from coreset_bench.results.measures import SLACK_NOTE
+from coreset_bench.results.measures import BELOW_ONE_NOTE, KEPT_EVERY_ROW
+from coreset_bench.score.measure import EXACT
 
 ALPHA = span("alpha_min", "alpha_max")
-RANK = pl.when(pl.col("rank") > 0).then(pl.format("{} of {}", "rank", "entrants"))
+RANK = (
+    pl.when("kept_all")
+    .then(pl.lit(KEPT_EVERY_ROW))
+    .when(pl.col("rank") > 0)
+    .then(pl.format("{} of {}", "rank", "entrants"))
+)
 
 
 def ranking_tables(study: Study) -> list[Table]:
@@ -33,7 +39,7 @@ def ranking_tables(study: Study) -> list[Table]:
 
 def _ranked(cells: pl.DataFrame, value: str, spent: str) -> pl.DataFrame:
     """Ranks by mean within each group of equal budget, best first. A group of one has none."""
-    entered = pl.when(pl.col("complete") & pl.col("budget").is_not_null()).then(value)
+    entered = pl.when(pl.col("competes") & pl.col("budget").is_not_null()).then(value)
     rank = entered.round_sig_figs(9).rank("min").over(GROUP)
     allowed = pl.coalesce("budget", spent)
     return (
@@ -47,13 +53,13 @@ def _ranked(cells: pl.DataFrame, value: str, spent: str) -> pl.DataFrame:
 def _overview(
     study: Study, by_beta: pl.DataFrame, by_size: pl.DataFrame, reference: pl.DataFrame
 ) -> Table:
-    plain = by_beta.filter(pl.col("budget") == 1, "complete")
+    plain = by_beta.filter(pl.col("budget") == 1, "competes")
     direct = pl.col("size").is_null()
     ties = pl.col("cost").round_sig_figs(9).rank("max").first().cast(pl.Int64) - 1
     config = pl.col("config").first()
     best = pl.when(ties > 0).then(pl.format("{} and {} more", config, ties)).otherwise(config)
     least_errors = (
-        by_size.filter(pl.col("rank") == 1, pl.col("error_kind") == "cost")
+        by_size.filter(pl.col("rank") == 1, pl.col("error_kind").is_in(["cost", EXACT]))
         .drop_nulls("asked_size")
         .group_by("problem", "budget", maintain_order=True)
         .agg(pl.col("config").str.join(" = "))
@@ -79,7 +85,7 @@ def _overview(
         "Beaten by farthest-first with as many centres": "beaten",
     }
     note = "By mean over the seeds. The paired comparisons say which differences exceed chance."
-    note += f" {SLACK_NOTE}" * bool(study.problems["slack"].max())
+    note += f" {BELOW_ONE_NOTE}" * bool(study.problems["slack"].max())
     return Table("overview", "choice", "Each problem in a line", note, by_problem(found, columns))
 
 
@@ -152,6 +158,7 @@ def _summaries_table(ranked: pl.DataFrame) -> Table:
         ranked,
         {
             **_entry(),
+            **rough_columns(ranked),
             "Allowed": "asked_size",
             "Size": pl.col("size").round().cast(pl.Int64),
             "Rank": RANK,
@@ -164,7 +171,8 @@ def _summaries_table(ranked: pl.DataFrame) -> Table:
     )
     note = (
         "Means over the seeds, with Student's t interval. Ranks are by error, among summaries "
-        "allowed as many points. The error is the worst that a search found: a lower estimate."
+        "allowed as many points. Unless it is exact, the error is the worst that a search found: a "
+        "lower estimate."
     )
     if "range" in ranked["error_kind"]:
         note += " A net's range error and a sample's differ in kind, so they share no ranking."

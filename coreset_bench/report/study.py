@@ -21,7 +21,8 @@ from coreset_bench.wording import printable
 DATA = ["dataset", "dataset_params", "hash"]
 LABELS = ["label", "dataset_label", "space_label", "n_slice", "k_slice"]
 ALIASES = {"dataset": "dataset_label", "space": "space_label", "algorithm": "config"}
-SETTINGS = ["space", "space_params", "objective", "gamma", "slack", "centers"]
+CONFIG = ["algorithm", "written_params", "threads", "run"]
+SETTINGS = ["space", "space_params", "objective", "objective_params", "gamma", "slack", "centers"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +76,7 @@ def load_study(folders: Sequence[Path]) -> Study:
             on="problem",
             maintain_order="left",
         )
-        .join(configs, on=["algorithm", "params", "threads", "run"], maintain_order="left")
+        .join(configs, on=[*CONFIG, "params"], maintain_order="left")
         .sort("problem", "order", "seed")
         .with_columns(
             pl.col("algorithm").map_elements(printable, pl.String),
@@ -103,7 +104,12 @@ def _trials_of(run: Run, index: int) -> pl.DataFrame:
             pl.Series(f"claimed_{name}", [getattr(each, name) for each in claims], pl.Float64)
             for name in CLAIMED
         ),
-        certain=pl.Series([each.certain for each in claims], dtype=pl.Boolean),
+        **{
+            f"certain_{name}": pl.Series(
+                [each.is_certain(name) for each in claims], dtype=pl.Boolean
+            )
+            for name in CLAIMED
+        },
         hash=pl.col("problem_id").replace_strict(hashes, default="", return_dtype=pl.String),
         run=pl.lit(index),
         is_reference=pl.col("algorithm").is_in(run.info.references),
@@ -136,7 +142,8 @@ def _problems(trials: pl.DataFrame) -> pl.DataFrame:
         family = label(row["dataset"], {key: params[key] for key in params if key != "n"})
         space, k = label(row["space"], json.loads(row["space_params"])), f"k = {row['k']}"
         rest = [
-            row["objective"] * (row["objective"] != defaults.OBJECTIVE),
+            label(row["objective"], json.loads(row["objective_params"]))
+            * (row["objective"] != defaults.OBJECTIVE),
             f"γ = {row['gamma']:.12g}" * (row["gamma"] != 1),
             f"slack {row['slack']:.12g}" * (row["slack"] != 0),
             "centres on points" * (row["centers"] == "points"),
@@ -166,17 +173,25 @@ def _optima(trials: pl.DataFrame, runs: list[Run]) -> dict[int, StoredOptimum]:
 
 
 def _configs(trials: pl.DataFrame, names: list[str]) -> pl.DataFrame:
-    """Each algorithm with its parameters: `config` names it, and `family` leaves out its ε."""
+    """Each algorithm with its parameters: `config` names it, and `family` leaves out its ε.
+
+    A multiple of k is one configuration at every k.
+    """
     configs = (
-        trials.select("algorithm", "params", "threads", "run")
+        trials.select(*CONFIG, "params")
         .unique(maintain_order=True)
         .with_row_index("order")
+        .with_columns(pl.col("order").min().over(CONFIG))
     )
     rows = configs.to_dicts()
     full = [json.loads(row["params"]) for row in rows]
     short = telling(
-        (row["algorithm"], {**params, "threads": row["threads"], "run": names[row["run"]]})
-        for row, params in zip(rows, full, strict=True)
+        (
+            row["algorithm"],
+            json.loads(row["written_params"])
+            | {"threads": row["threads"], "run": names[row["run"]]},
+        )
+        for row in rows
     )
     columns: dict[str, list[Any]] = {"config": [], "family": []}
     for row, params in zip(rows, short, strict=True):
@@ -199,14 +214,14 @@ def _with_alphas(trials: pl.DataFrame, optima: dict[int, StoredOptimum]) -> pl.D
     """Every α against its problem's one bracket, and farthest-first's with as many centres."""
     costs, exact = [], []
     for problem, count in trials.select("problem", "n_centers").rows():
-        curve = optima[problem].farthest_first if count and problem in optima else None
-        # Past the curve's end, its last cost still limits farthest-first's from above.
-        costs.append(None if curve is None else float(curve[:count][-1]))
-        exact.append(curve is not None and (count <= len(curve) or bool(curve[-1] == 0)))
+        known = count and problem in optima
+        cost, is_exact = optima[problem].reference_cost(count) if known else (None, False)
+        costs.append(cost)
+        exact.append(is_exact)
     trials = trials.with_columns(
         reference_cost=pl.Series(costs, dtype=pl.Float64), reference_exact=pl.Series(exact)
     )
-    for prefix in ("", "reference_"):
+    for prefix in ("", "reference_", "rough_"):
         rows = trials.select(f"{prefix}cost", "lower", "upper").rows()
         ranges = [(None, None) if None in row else alpha_range(*row) for row in rows]
         schema = {f"{prefix}alpha_min": pl.Float64, f"{prefix}alpha": pl.Float64}

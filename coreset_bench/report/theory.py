@@ -8,6 +8,7 @@ from coreset_bench.report.study import Study
 from coreset_bench.report.table import Table, by_problem, span
 from coreset_bench.results.measures import CLAIMED
 from coreset_bench.score import verdict
+from coreset_bench.score.measure import EXACT
 
 VERDICTS = ("broken", "undecided", "not refuted", "held", "estimate")
 LEAST_SEEDS = 5  # To call a claim broken that a single run is allowed to miss.
@@ -21,11 +22,12 @@ def judge_claims(trials: pl.DataFrame) -> pl.DataFrame:
     """A row for each cell and claimed quantity, with its `verdict`."""
     # What each trial proves: the true value lies in [low, high]. A search only finds errors.
     ends = {name: (pl.col(name), pl.col(name)) for name in CLAIMED}
-    ends |= {"alpha": (pl.col("alpha_min"), pl.col("alpha")), "error": (ERROR, pl.lit(None))}
+    exact_error = pl.when(pl.col("error_kind") == EXACT).then(ERROR)
+    ends |= {"alpha": (pl.col("alpha_min"), pl.col("alpha")), "error": (ERROR, exact_error)}
     runs = pl.concat(
         trials.filter(OK).select(
             "cell",
-            "certain",
+            certain=f"certain_{name}",
             quantity=pl.lit(name),
             claim=f"claimed_{name}",
             low=low.cast(pl.Float64),

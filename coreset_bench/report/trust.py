@@ -5,7 +5,7 @@ import json
 import polars as pl
 
 from coreset_bench.optimum import is_proved
-from coreset_bench.report.averages import FAILED, OK, SKIPPED
+from coreset_bench.report.averages import FAILED, OK, SKIPPED, rough_columns
 from coreset_bench.report.study import Study
 from coreset_bench.report.table import Table, by_problem, span
 from coreset_bench.results.labels import params_text
@@ -91,7 +91,7 @@ def provenance_tables(study: Study) -> list[Table]:
     configs = (
         study.trials.sort("order")
         .unique("order", keep="first", maintain_order=True)
-        .select(Algorithm="config", Parameters=spelled("params"), Threads="threads")
+        .select(Algorithm="config", Parameters=spelled("written_params"), Threads="threads")
     )
     runs = pl.DataFrame(
         {
@@ -123,6 +123,7 @@ def trials_table(study: Study) -> Table:
             "Rounds": "rounds",
             "Size": "size",
             "Error": "error",
+            **rough_columns(study.trials),
             "Seconds": "seconds",
             "Peak MB": "peak_mb",
         },

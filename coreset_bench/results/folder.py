@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from coreset_bench.errors import InputError
 from coreset_bench.model import Claims
 from coreset_bench.results import kept
-from coreset_bench.results.migrations import from_format_1
+from coreset_bench.results.migrations import from_format_1, with_format_3_columns
 from coreset_bench.results.schema import FORMAT, INFO_FILE, STORE_FILE, TABLE_FILE, Info
 from coreset_bench.results.store import Record, Store
 from coreset_bench.results.table import is_damaged
@@ -37,15 +37,14 @@ class Run:
 
     def traceback(self, id: str) -> str | None:
         """Of a failed trial, or of a problem whose optimum failed."""
-        return self._record(id).traceback
+        return _record(self.folder, id).traceback
 
     def answer(self, trial_id: str) -> kept.Answer | None:
-        packed = self._record(trial_id).arrays
+        packed = _record(self.folder, trial_id).arrays
         return kept.unpack_answer(packed) if packed else None
 
     def optimum(self, problem_id: str) -> kept.StoredOptimum | None:
-        packed = self._record(problem_id).arrays
-        return kept.StoredOptimum(**kept.unpack(packed)) if packed else None
+        return stored_optimum(self.folder, problem_id)
 
     def shape(self, problem_id: str) -> tuple[str | None, bool]:
         """The space's shape, and whether it is scaled."""
@@ -55,12 +54,8 @@ class Run:
     def preview(self, problem_id: str) -> kept.Preview | None:
         """The points at a glance, if they are planar."""
         id = self.info.problems[problem_id].preview_id
-        packed = id and self._record(id).arrays
+        packed = id and _record(self.folder, id).arrays
         return kept.unpack_preview(packed) if packed else None
-
-    def _record(self, id: str) -> Record:
-        with _reading(self.folder) as store:
-            return store.get(id) or Record("missing")
 
 
 def open_run(folder: str | PathLike[str]) -> Run:
@@ -76,8 +71,19 @@ def open_run(folder: str | PathLike[str]) -> Run:
         store.get("")  # A file that is no store is refused now, not halfway through a report.
     if not is_damaged(table):
         with suppress(OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException):
-            return Run(path, info, pl.read_parquet(table))
+            frame = pl.read_parquet(table)
+            return Run(path, info, frame if info.format >= 3 else with_format_3_columns(frame))
     raise _not_whole(path, f"{TABLE_FILE} is damaged")
+
+
+def stored_optimum(folder: Path, problem_id: str) -> kept.StoredOptimum | None:
+    packed = _record(folder, problem_id).arrays
+    return kept.StoredOptimum(**kept.unpack(packed)) if packed else None
+
+
+def _record(folder: Path, id: str) -> Record:
+    with _reading(folder) as store:
+        return store.get(id) or Record("missing")
 
 
 @contextmanager

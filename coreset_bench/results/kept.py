@@ -35,6 +35,12 @@ class StoredOptimum:
     farthest_first: Floats | None = None
     """Entry m − 1 is the cost of the first m farthest-first centres; for `max` on every point."""
 
+    def reference_cost(self, count: int) -> tuple[float | None, bool]:
+        """Farthest-first's with so many centres, and whether that is exact or only a ceiling."""
+        if (curve := self.farthest_first) is None:
+            return None, False
+        return float(curve[:count][-1]), count <= len(curve) or bool(curve[-1] == 0)
+
 
 @dataclass(frozen=True, eq=False)
 class Preview:

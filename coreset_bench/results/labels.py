@@ -2,11 +2,13 @@
 
 import json
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, TypeAlias
 
 from coreset_bench.wording import printable
+
+Owner: TypeAlias = tuple[str, ...]
 
 
 def label(name: str, params: dict[str, Any]) -> str:
@@ -29,21 +31,30 @@ def _value_text(value: object) -> str:
 def telling(entries: Iterable[tuple[str, dict[str, Any]]]) -> list[dict[str, Any]]:
     """For each name and its parameters, those that tell it from the others of that name."""
     flat = [(name, _flatten(params)) for name, params in entries]
-    seen: dict[tuple[str, str], list[str]] = defaultdict(list)
-    namesakes: dict[str, int] = defaultdict(int)
+    seen: dict[Owner, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    namesakes: Counter[Owner] = Counter()
     for name, params in flat:
-        namesakes[name] += 1
+        namesakes.update({_owner(name, params, f"{key}.") for key in params} | {(name,)})
         for key, value in params.items():
-            seen[name, key].append(json.dumps(value))
-    varies = {
-        (name, key)
-        for (name, key), values in seen.items()
-        if len(set(values)) > 1 or len(values) < namesakes[name]
-    }
+            seen[_owner(name, params, key)][key].append(json.dumps(value))
+
+    def varies(owner: Owner, key: str) -> bool:
+        return len(set(seen[owner][key])) > 1 or len(seen[owner][key]) < namesakes[owner]
+
     return [
-        {key: value for key, value in params.items() if (name, key) in varies and value is not None}
+        {
+            key: value
+            for key, value in params.items()
+            if value is not None and varies(_owner(name, params, key), key)
+        }
         for name, params in flat
     ]
+
+
+def _owner(name: str, flat: dict[str, Any], key: str) -> Owner:
+    """A wrapped algorithm's parameter is compared only where the same one is wrapped."""
+    wrapper = key.rpartition(".")[0]
+    return (name, wrapper, json.dumps(flat[wrapper])) if wrapper in flat else (name,)
 
 
 def _flatten(params: dict[str, Any]) -> dict[str, Any]:

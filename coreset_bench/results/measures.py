@@ -19,7 +19,10 @@ MEASURES = {  # by column
     "rounds": Measure("rounds", "rounds"),
     "size": Measure("size", "points in the summary"),
     "error": Measure("error", "error, a lower estimate"),
+    "rough_alpha": Measure("rough α", "α of the rough stage", 4, claimed=False),
+    "rough_beta": Measure("rough β", "β of the rough stage", claimed=False),
     "seconds": Measure("time", "seconds", over_seeds="median", claimed=False),
 }
 CLAIMED = {column: measure.word for column, measure in MEASURES.items() if measure.claimed}
-SLACK_NOTE = "With slack, an answer leaves out more points than OPT does, so α can be below 1."
+BELOW_ONE_NOTE = "α < 1 is no error: more than k centres, or slack to leave rows out, can beat OPT."
+KEPT_EVERY_ROW = "kept every row"

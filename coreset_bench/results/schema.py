@@ -5,7 +5,7 @@ from typing import Any
 
 from coreset_bench.model.space import Drawing
 
-FORMAT = 2
+FORMAT = 3
 
 INFO_FILE = "run.json"
 TABLE_FILE = "results.parquet"
@@ -25,12 +25,14 @@ SCHEMA: dict[str, type] = {
     "space": str,
     "space_params": str,
     "objective": str,
+    "objective_params": str,
     "k": int,
     "gamma": float,
     "slack": float,
     "centers": str,
     "algorithm": str,
     "params": str,
+    "written_params": str,
     "seed": int,
     "threads": int,
     "status": str,
@@ -46,6 +48,9 @@ SCHEMA: dict[str, type] = {
     "size": int,
     "error": float,
     "error_kind": str,
+    "rough_cost": float,
+    "rough_alpha": float,
+    "rough_beta": float,
     "seconds": float,
     "peak_mb": float,
 }

@@ -54,12 +54,9 @@ def kmeans_pp_error(problem: Problem, small: Problem, rng: np.random.Generator) 
 
 
 def _error(problem: Problem, small: Problem, centers: Floats) -> float:
-    low, high = sorted([problem.cost(centers), small.cost(centers)])
-    if problem.family and problem.family.rounding and (power := problem.objective.power):
-        # On flat data the distances are all rounding, which is no error of the summary's.
-        noise = problem.family.rounding(problem) * problem.total_weight ** (1 / power)
-        low = (low ** (1 / power) + noise) ** power
-    return 0.0 if low >= high else high / low - 1 if low else math.inf
+    with np.errstate(over="ignore"):  # A far query can overflow in a high power, and says nothing.
+        low, high = sorted([problem.cost(centers), small.cost(centers)])
+    return 0.0 if not low < high < math.inf else high / low - 1 if low else math.inf
 
 
 def _solutions(problem: Problem, some: Problem, rng: np.random.Generator) -> Iterator[Floats]:

@@ -15,6 +15,7 @@ from coreset_bench.score.ranges import range_error
 from coreset_bench.score.worst_query import on_sites
 
 SUMMARY_SOLVE_STEPS = STEPS_PER_SECOND / 4
+EXACT = "exact"  # The kind of an error that is no estimate.
 
 Queries: TypeAlias = Literal["search", "kmeans_pp"]
 """What a summary's error is the worst over."""
@@ -31,6 +32,8 @@ class Score:
     size: int | None = None
     error: float | None = None
     error_kind: str | None = None
+    rough_cost: float | None = None
+    rough_beta: float | None = None
     note: str = ""
     """Why a figure is missing."""
 
@@ -51,10 +54,12 @@ def score(
     small, family = summary_problem(problem, answer), problem.family
     figures = replace(figures, size=len(answer.points))
     ranged = algorithm.innermost.error_kind != "cost"
-    if family and (ranged or not family.queries):
+    if family and (ranged or not (family.error or family.queries)):
         return replace(figures, note=f"no error: the space {problem.space.name} brings no queries")
     if ranged:
         kind, error = "range", range_error(problem, small, centers, algorithm, rng)
+    elif family and family.error:
+        kind, error = EXACT, family.error(problem, small)
     elif queries != "search" and problem.objective.sums and not family:
         kind, error = str(queries), kmeans_pp_error(problem, small, rng)
     else:

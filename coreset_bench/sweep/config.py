@@ -11,13 +11,14 @@ from typing import Annotated, Any, TypeVar
 
 from coreset_bench import defaults
 from coreset_bench.errors import InputError, unknown_name
-from coreset_bench.model import Algorithm, Count, Dataset, Objective, Positive, Range, Space
+from coreset_bench.model import Count, Dataset, Objective, Positive, Range, Space
 from coreset_bench.model.parameters import REQUIRED, Parameter
 from coreset_bench.model.problem import SETTINGS
 from coreset_bench.registry import Registry
 from coreset_bench.score import Queries
 from coreset_bench.sweep import axes
-from coreset_bench.sweep.selection import Selection, as_json
+from coreset_bench.sweep.entrants import Entrant, entrant
+from coreset_bench.sweep.selection import Selection, choose
 from coreset_bench.sweep.sources import FileSource, file_source
 from coreset_bench.sweep.yaml_tree import Keyed, Listed, MisplacedError, parse
 
@@ -51,10 +52,11 @@ class Config:
     text: str
     datasets: list[Selection[Dataset] | FileSource]
     spaces: list[Selection[Space]]
-    objectives: dict[str, Objective]
+    objectives: dict[tuple[str, str], Selection[Objective]]
+    """By name and parameters."""
     settings: list[dict[str, Any]]
-    """Each combination of k, objective, gamma, slack and centers."""
-    algorithms: list[Selection[Algorithm]]
+    """Each combination of k, objective, objective_params, gamma, slack and centers."""
+    algorithms: list[Entrant]
     seeds: list[int]
     threads: list[int]
     timeout: float
@@ -121,7 +123,7 @@ def _config(path: Path, text: str, tree: Keyed, registry: Registry) -> Config:
     def dataset(entry: Any) -> Selection[Dataset] | FileSource:
         if isinstance(entry, dict) and "file" in entry:
             return file_source(path.parent, entry)
-        return _choose(registry.dataset, entry)
+        return choose(registry.dataset, entry)
 
     def single(key: str, parameter: Parameter) -> Any:
         return _placed(tree.lines[key], tree[key], parameter.check, tree[key])
@@ -129,18 +131,23 @@ def _config(path: Path, text: str, tree: Keyed, registry: Registry) -> Config:
     listed = isinstance(tree["seeds"], list)
     seeds = len(tree["seeds"]) if listed else single("seeds", _SEEDS)
     _check_size(tree, seeds)
-    objectives = _axis(tree, "objective", registry.objectives.get)
+    chosen = _axis(tree, "objective", partial(choose, registry.objective))
+    objectives = {(each.name, each.params): each for each in chosen}
     values = {key: _axis(tree, key, parameter.check) for key, parameter in AXES.items()}
-    values = {"k": values.pop("k"), "objective": [each.name for each in objectives], **values}
-    threads = values.pop("threads")
+    ks, threads = values.pop("k"), values.pop("threads")
+    settings = [
+        {"k": k, "objective": name, "objective_params": params}
+        | dict(zip(values, rest, strict=True))
+        for k, (name, params), *rest in product(ks, objectives, *values.values())
+    ]
     return Config(
         path,
         text,
         _axis(tree, "datasets", dataset),
-        _axis(tree, "spaces", partial(_choose, registry.space)),
-        {each.name: each for each in objectives},
-        [dict(zip(values, each, strict=True)) for each in product(*values.values())],
-        _axis(tree, "algorithms", partial(_choose, registry.algorithm)),
+        _axis(tree, "spaces", partial(choose, registry.space)),
+        objectives,
+        settings,
+        _axis(tree, "algorithms", partial(entrant, registry, ks)),
         _axis(tree, "seeds", _SEED.check) if listed else list(range(seeds)),
         threads,
         **{key: single(key, parameter) for key, parameter in SINGLES.items()},
@@ -169,9 +176,14 @@ def _axis(tree: Keyed, key: str, make: Callable[[Any], T]) -> list[T]:
     for line, entry in entries or [(tree.lines[key], value)]:
         for each in axes.expand([entry]):
             made = _placed(line, entry, make, each)
-            same = (made.name, made.params) if isinstance(made, Selection | FileSource) else made
-            found.setdefault(same, made)
+            found.setdefault(_identity(made), made)
     return list(found.values())
+
+
+def _identity(made: object) -> object:
+    if isinstance(made, Entrant):
+        return made.name, made.params, made.slack
+    return (made.name, made.params) if isinstance(made, Selection | FileSource) else made
 
 
 def _placed(line: int, entry: Any, make: Callable[[Any], T], value: Any) -> T:
@@ -182,11 +194,3 @@ def _placed(line: int, entry: Any, make: Callable[[Any], T], value: Any) -> T:
         lines = entry.lines if isinstance(entry, Keyed) else {}
         named = (lines[word] for word in re.findall(r"\w+", str(error)) if word in lines)
         raise MisplacedError(next(named, line), error) from None
-
-
-def _choose(find: Callable[..., Any], entry: Any) -> Selection[Any]:
-    given = dict(entry) if isinstance(entry, dict) else {"name": entry}
-    if "name" not in given:
-        raise InputError(f"{as_json(entry)[:80]} lacks `name`; write {{name: …, parameter: …}}")
-    name = given.pop("name")
-    return Selection(name, given, find(name, **given))

@@ -29,6 +29,8 @@ class Trial:
     entropy: str
     """In hexadecimal; it seeds the generator."""
     queries: Queries
+    written: str
+    """The algorithm's parameters, with any multiples of k as the config has them."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +39,9 @@ class Job:
     code: Code
     data_hash: str
     space: Named
+    objective: Named
     settings: dict[str, Any]
+    """k, gamma, slack and centers."""
     threads: int
     task: Trial | float
     """A trial, or the seconds in which to find the optimum."""

@@ -22,6 +22,7 @@ from coreset_bench.results import SCHEMA, Answer, StoredOptimum
 from coreset_bench.results.kept import pack, pack_answer
 from coreset_bench.results.store import Record
 from coreset_bench.score import checked_answer, score
+from coreset_bench.score.rough import watching_rough, with_rough
 from coreset_bench.sweep.fingerprint import source_hash
 from coreset_bench.sweep.jobs import Announce, Job, Named, Trial
 from coreset_bench.sweep.meter import Meter
@@ -85,11 +86,10 @@ class Performer:
         if job.threads not in self._warm:
             self._warm.add(job.threads)
             _start_threads()
-        wanted = job.data_hash, job.space, job.settings
+        wanted = job.data_hash, job.space, job.objective, job.settings
         if not self._open or self._open[0] != wanted:
             space = _same(registry.space, job.space)
-            objective = registry.objectives.get(job.settings["objective"])
-            settings = job.settings | {"objective": objective}
+            settings = job.settings | {"objective": _same(registry.objective, job.objective)}
             self._open = wanted, open_shared(self._data_folder / job.data_hash, space, settings)
         return self._open[1]
 
@@ -112,16 +112,17 @@ def _trial(
 ) -> Record:
     if not algorithm.needs.refusal(problem):
         claims = vars(algorithm.claims_for(problem))
-        facts["claims"] = {name: np.asarray(value).item() for name, value in claims.items()}
+        facts["claims"] = {name: np.asarray(value).tolist() for name, value in claims.items()}
     entropy = int(trial.entropy, 16)
     for _ in range(2):
         # A plugin that ignores `rng` for the global generators still repeats.
         random.seed(entropy)
         np.random.seed(entropy % 2**32)  # noqa: NPY002
         rng, modules = np.random.default_rng(entropy), len(sys.modules)
+        watched, rough_answers = watching_rough(algorithm)
         announce("the algorithm")
         with Meter() as meter:
-            returned = algorithm(problem, rng)
+            returned = watched(problem, rng)
         # Only a worker's first trial would pay for an import, so a call that made one is repeated.
         if len(sys.modules) == modules or meter.seconds > DWARFS_AN_IMPORT:
             break
@@ -129,6 +130,7 @@ def _trial(
     facts |= {"seconds": meter.seconds, "peak_mb": meter.peak_mb}
     answer = checked_answer(problem, returned)
     scored = score(problem, algorithm, answer, np.random.default_rng([entropy, 1]), trial.queries)
+    scored = with_rough(scored, problem, rough_answers)
     packed = _packed(scored.centers, answer)
     figures = {name: value for name, value in vars(scored).items() if name in SCHEMA}
     del figures["centers"]
@@ -169,7 +171,9 @@ def _reference_curve(problem: Problem) -> Floats | None:
     if problem.objective.sums or problem.family or problem.gamma < 1 or problem.slack > 0:
         return None
     affordable = 10**9 // problem.points.size if problem.space.kernel else 0
-    count = min(problem.n, 4096, max(16 * problem.k, affordable))
+    if problem.d <= 3:  # There, a pick reads only the rows near it.
+        affordable *= 16
+    count = min(problem.n, 8192, max(16 * problem.k, affordable))
     radii = farthest_first(problem, count + 1)[1][1:]
     return radii if len(radii) == count else np.append(radii, 0.0)
 

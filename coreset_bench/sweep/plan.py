@@ -1,13 +1,15 @@
 """Every trial of a config, as plain data."""
 
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, partial
 from itertools import product
-from typing import Any
+from typing import Any, TypeAlias
 
 from coreset_bench.errors import InputError
-from coreset_bench.model import Problem
+from coreset_bench.model import Algorithm, Problem
+from coreset_bench.model.problem import SETTINGS
 from coreset_bench.results import DatasetInfo, ProblemInfo
 from coreset_bench.sweep import sources
 from coreset_bench.sweep.config import Config
@@ -15,6 +17,8 @@ from coreset_bench.sweep.fingerprint import Code, Fingerprints
 from coreset_bench.sweep.jobs import Job, Named, Trial
 from coreset_bench.sweep.selection import Selection, digest
 from coreset_bench.sweep.shared_data import data_hash
+
+Entered: TypeAlias = tuple[Selection[Algorithm], str]  # with its parameters as they were written
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +43,7 @@ class Loaded:
 
 def plan(config: Config, code: Fingerprints) -> Iterator[Loaded]:
     """Loads and checks the data sets, one at a time."""
-    objective = next(iter(config.objectives.values()))
+    objective = next(iter(config.objectives.values())).item
     for source in config.datasets:
         load = sources.loader(source)
         for space in config.spaces:
@@ -61,12 +65,12 @@ def _problems(
 ) -> Iterator[Planned]:
     item, scaled, code_of = space.item, space.item.scaled, cache(code_of)
     preview_id = digest("preview", data.hash, scaled) if data.d == 2 else None
-    for settings in config.settings:
-        objective = config.objectives[settings["objective"]]
-        looks = item.drawing, item.unit, objective.sums
+    for settings, entered in _entries(config):
+        objective = config.objectives[settings["objective"], settings["objective_params"]]
+        looks = item.drawing, item.unit, objective.item.sums
         info = ProblemInfo(data.hash, item.shape, scaled, preview_id, *looks)
-        code_with = partial(code_of, item, objective)
-        methods = [(_named(each), code_with(each.item)) for each in config.algorithms]
+        code_with = partial(code_of, item, objective.item)
+        methods = [(_named(each), code_with(each.item), written) for each, written in entered]
         columns = {
             "dataset": data.name,
             "dataset_params": data.params,
@@ -75,18 +79,33 @@ def _problems(
             **settings,
         }
         # The data's bits and the threads change a trial's id, but not its random numbers.
-        identity = digest(sorted(columns.items()))
+        unused = () if objective.item.params else ("objective_params",)
+        identity = digest(sorted(pair for pair in columns.items() if pair[0] not in unused))
         problem_id = digest(identity, data.hash)
-        where = data.hash, _named(space), settings
+        where = data.hash, _named(space), _named(objective), {key: columns[key] for key in SETTINGS}
         trials = []
-        for (method, code), seed, threads in product(methods, config.seeds, config.threads):
+        for (method, code, written), seed, threads in product(
+            methods, config.seeds, config.threads
+        ):
             entropy = digest(identity, method.name, method.params, seed)
             trial_id = digest(entropy, data.hash, threads, config.queries)
-            trial = Trial(method, seed, entropy, config.queries)
+            trial = Trial(method, seed, entropy, config.queries, written)
             trials.append(Job(trial_id, code, *where, threads, trial))
         optimum = Job(problem_id, code_with(), *where, min(config.threads), config.opt_time_limit)
         shared = {"problem_id": problem_id, "n": data.n, "d": data.d, **columns}
         yield Planned(optimum, trials, shared, info)
+
+
+def _entries(config: Config) -> Iterator[tuple[dict[str, Any], Iterable[Entered]]]:
+    """Each problem's settings, and its algorithms. One with a slack of its own poses a problem."""
+    problems: dict[tuple[Any, ...], dict[tuple[str, str], Entered]] = defaultdict(dict)
+    entrants = sorted(config.algorithms, key=lambda each: each.slack is not None)
+    for settings, entrant in product(config.settings, entrants):
+        posed = settings if entrant.slack is None else settings | {"slack": entrant.slack}
+        chosen = entrant.by_k[settings["k"]]
+        entered = problems[tuple(posed.items())]
+        entered.setdefault((chosen.name, chosen.params), (chosen, entrant.params))
+    return ((dict(posed), entered.values()) for posed, entered in problems.items())
 
 
 def _named(choice: Selection[Any]) -> Named:

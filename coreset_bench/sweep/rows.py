@@ -17,6 +17,7 @@ def planned_row(problem: Planned, job: Job) -> dict[str, Any]:
         **problem.columns,
         "algorithm": job.task.algorithm.name,
         "params": job.task.algorithm.params,
+        "written_params": job.task.written,
         "seed": job.task.seed,
         "threads": job.threads,
     }
@@ -29,7 +30,8 @@ def finished_rows(problem: Planned, done: dict[str, Record]) -> list[dict[str, A
     if not any(map(shows_false_bound, rows)):
         return rows
     note = "no α: a cost is below opt_lower, so that bound is wrong"
-    return [_noted(row | {"alpha": None}, note) if row["status"] == "ok" else row for row in rows]
+    unknown = {"alpha": None, "rough_alpha": None}
+    return [_noted(row | unknown, note) if row["status"] == "ok" else row for row in rows]
 
 
 def shows_false_bound(row: dict[str, Any]) -> bool:
@@ -41,6 +43,7 @@ def _row(problem: Planned, job: Job, record: Record, optimum: Record | None) -> 
     row: dict[str, Any] = {name: record.facts.get(name) for name in SCHEMA}
     row |= planned_row(problem, job)
     row |= {"status": record.status, "message": record.message}
+    row["claimed_beta"] = record.facts.get("claims", {}).get("beta")  # Only for the terminal.
     if record.status != "ok" or optimum is None:
         return row
     if optimum.status != "ok":
@@ -49,6 +52,8 @@ def _row(problem: Planned, job: Job, record: Record, optimum: Record | None) -> 
     lower, upper = optimum.facts["lower"], optimum.facts["upper"]
     least, most = alpha_range(row["cost"], lower, upper)
     row |= {"opt_lower": lower, "opt_upper": upper, "alpha_min": least, "alpha": most}
+    if row["rough_cost"] is not None:
+        row["rough_alpha"] = alpha_range(row["rough_cost"], lower, upper)[1]
     return _noted(row, "no α: no lower bound above 0 was proved") if most is None else row
 
 

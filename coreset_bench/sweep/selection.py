@@ -2,10 +2,12 @@
 
 import hashlib
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Generic
 
+from coreset_bench.errors import InputError
 from coreset_bench.registry import Item, plain_params
 
 
@@ -19,6 +21,14 @@ class Selection(Generic[Item]):
     @cached_property
     def params(self) -> str:
         return as_json(plain_params(self.item))
+
+
+def choose(find: Callable[..., Any], entry: Any) -> Selection[Any]:
+    given = dict(entry) if isinstance(entry, dict) else {"name": entry}
+    if "name" not in given:
+        raise InputError(f"{as_json(entry)[:80]} lacks `name`; write {{name: …, parameter: …}}")
+    name = given.pop("name")
+    return Selection(name, given, find(name, **given))
 
 
 def as_json(value: Any) -> str:

@@ -1,5 +1,6 @@
 """What every algorithm must do, each as a test of one case."""
 
+from collections.abc import Iterator
 from copy import copy
 from dataclasses import replace
 
@@ -117,14 +118,14 @@ def keeps_sums(algorithm: Algorithm, case: Case) -> None:
 
 def claims_hold(algorithm: Algorithm, case: Case) -> None:
     """A claim that is not `certain` fails only if three runs in four break it."""
-    if (broken := _broken_claim(algorithm, case)) is None:
+    if not (broken := dict(_broken_claims(algorithm, case))):
         return
-    if algorithm.claims_for(case.problem).certain:
-        raise Fault(broken)
+    for name in filter(algorithm.claims_for(case.problem).is_certain, broken):
+        raise Fault(broken[name])
     others = (replace(case, seed=case.seed + step) for step in range(1, SEEDS))
-    count = 1 + sum(_broken_claim(algorithm, other) is not None for other in others)
+    count = 1 + sum(any(_broken_claims(algorithm, other)) for other in others)
     if count >= 0.75 * SEEDS:
-        raise Fault(f"{broken}; {count} of {SEEDS} seeds break a claim")
+        raise Fault(f"{next(iter(broken.values()))}; {count} of {SEEDS} seeds break a claim")
 
 
 def bound_is_true(algorithm: Algorithm, case: Case) -> None:
@@ -141,30 +142,32 @@ def bound_is_true(algorithm: Algorithm, case: Case) -> None:
             raise Fault(f"its lower bound is {bound:.9g}, but its witness costs only {upper:.9g}")
 
 
-def _broken_claim(algorithm: Algorithm, case: Case) -> str | None:
+def _broken_claims(algorithm: Algorithm, case: Case) -> Iterator[tuple[str, str]]:
+    """The name of each, and how it is broken."""
     problem, answer = case.problem, answer_to(algorithm, case)
     claims, count = algorithm.claims_for(problem), len(answer.points)
     if all(limit is None for limit in (claims.alpha, claims.beta, claims.size, claims.error)):
         raise Unfit("it claims nothing")
     if isinstance(answer, Summary):
         if claims.size is not None and count > claims.size:
-            return f"it claims a size of at most {claims.size:g}, but keeps {count} points"
+            yield "size", f"it claims a size of at most {claims.size:g}, but keeps {count} points"
     elif claims.beta is not None and count / problem.k > claims.beta * (1 + PROVED_GAP):
-        return f"it claims β ≤ {claims.beta:g}, but has {count} centres for k = {problem.k}"
+        yield "beta", f"it claims β ≤ {claims.beta:g}, but has {count} centres for k = {problem.k}"
     if claims.alpha is None and claims.error is None:
-        return None
+        return
     scored = score(problem, algorithm, answer, np.random.default_rng(case.seed))
     if claims.error is not None and (scored.error or 0) > claims.error + PROVED_GAP:
-        return f"it claims an error of at most {claims.error:g}, but one is {scored.error:.6g}"
+        yield (
+            "error",
+            f"it claims an error of at most {claims.error:g}, but one is {scored.error:.6g}",
+        )
     if claims.alpha is not None:
         # The upper bound is the cost of real centres, so this verdict is a proof.
         best = _optimum(problem)
         if _exceeds(problem, scored.cost, claims.alpha * best.upper):
-            return (
-                f"it claims α ≤ {claims.alpha:g}, but α ≥ {ratio(scored.cost, best.upper):.6g}: it "
-                f"costs {scored.cost:.9g}, and the centres {best.centers.tolist()} {best.upper:.9g}"
-            )
-    return None
+            alpha, centers = ratio(scored.cost, best.upper), best.centers.tolist()
+            costs = f"it costs {scored.cost:.9g}, and the centres {centers} {best.upper:.9g}"
+            yield "alpha", f"it claims α ≤ {claims.alpha:g}, but α ≥ {alpha:.6g}: {costs}"
 
 
 def _optimum(problem: Problem) -> Bracket:
@@ -186,8 +189,9 @@ def centers_near(space: Space, rows: Points) -> Floats:
     """A centre for each row: the row itself, or in a family one that is made from its numbers."""
     if not space.family:
         return np.array(rows, np.float64)
-    columns = np.arange(space.center_width(rows.shape[1])) % rows.shape[1]
-    return np.asarray(1 / (1 + np.abs(rows[:, columns])), np.float64)
+    repeat, columns = np.divmod(np.arange(space.center_width(rows.shape[1])), rows.shape[1])
+    # Each repeat of the columns differs, since a centre may be several independent vectors.
+    return np.asarray(1 / (1 + np.abs(rows[:, columns])) + (columns == repeat - 1), np.float64)
 
 
 def _exceeds(problem: Problem, cost: float, limit: float) -> bool:

@@ -141,10 +141,17 @@ class _CaseMaker:
 
 
 def objectives_of(algorithm: Algorithm) -> list[Objective]:
-    """The installed objectives that it takes, its default first."""
-    shelf, default = load_registry().objectives, algorithm.default_objective
-    names = sorted(shelf.entries, key=lambda name: name != default)
-    return [each for each in map(shelf.get, names) if algorithm.needs.takes_objective(each)]
+    """The installed objectives that it takes, its default first.
+
+    One that needs parameters is tried only where the algorithm names it.
+    """
+    registry, default, needs = load_registry(), algorithm.default_objective, algorithm.needs
+    names = sorted(registry.objectives.entries, key=lambda name: name != default)
+    return [
+        registry.objective(each, **each.example)
+        for each in map(registry.objectives.get, names)
+        if each.name in needs.objectives or (needs.takes_objective(each) and not each.example)
+    ]
 
 
 def _usual_spaces() -> list[Space]:

@@ -48,6 +48,7 @@ class Case:
         """Keyword arguments of `cb.solve`."""
         space = {"space": self.space.name, **plain_params(self.space)}
         given: dict[str, Any] = {"k": self.k, "objective": self.objective.name}
+        given |= self.objective.params
         given |= {
             key: value["name"] if isinstance(value, dict) and len(value) == 1 else value
             for key, value in space.items()

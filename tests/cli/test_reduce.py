@@ -95,7 +95,7 @@ def test_a_cluster_gives_the_same_summary(tmp_path, monkeypatch, drafted):
     with local_cluster(tmp_path) as (address, _):
         for line in ("reduce wide.npy -k 3 --size 20", drafted):
             assert result_of(f"{line} --scheduler {address}") == result_of(line)
-        unfit = f"{REDUCE} --gamma 0.5 --json --scheduler {address}"
+        unfit = f"{REDUCE} --algorithm lightweight --gamma 0.5 --json --scheduler {address}"
         assert "needs gamma = 1" in refusal(unfit)
 
 

@@ -12,8 +12,8 @@ from coreset_bench.errors import FalseBound
 from coreset_bench.optimum import Bracket
 from coreset_bench.optimum.kcenter.pool import PoolSearch
 from coreset_bench.optimum.sums.bounds.multipliers import Multipliers
-from coreset_bench.primitives import scatter
 from coreset_bench_plugins.algorithms.exact import exact
+from coreset_bench_plugins.spaces import squares
 
 POINTS = np.random.default_rng(0).random((40, 2))
 
@@ -40,10 +40,11 @@ def test_nor_is_a_bug_under_max(monkeypatch):
         cb.solve(POINTS, 3)
 
 
-def test_nor_is_a_bug_in_the_best_hyperplane(monkeypatch):
-    monkeypatch.setattr(scatter, "rounding", lambda terms: -1e-3)
-    with pytest.raises(FalseBound, match="spectral"):
-        cb.solve(POINTS, 1, "hyperplane", "sum_squares")
+@pytest.mark.parametrize("space", ["hyperplane", "subspace", "regression"])
+def test_nor_is_a_bug_in_a_least_squares_fit(monkeypatch, space):
+    monkeypatch.setattr(squares, "rounding", lambda terms: -1e-5)
+    with pytest.raises(FalseBound, match=r"spectral|least squares"):
+        cb.solve(POINTS, 1, space, "sum_squares")
 
 
 def test_nor_is_a_distance_that_is_wrongly_called_a_metric():

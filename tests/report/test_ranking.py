@@ -58,7 +58,7 @@ def test_a_failed_seed_does_not_improve_a_rank(tables):
 def test_summaries_are_ranked_at_the_size_they_were_allowed(tables):
     def summary(name, allowed, size, error, kind="cost"):
         fields = {"params": {"size": allowed}, "size": size, "error": error, "error_kind": kind}
-        return {"algorithm": name, "cost": 1.0, **fields}
+        return {"algorithm": name, "cost": 1.0, "n": 1000, **fields}
 
     rows = [
         summary("merged", 100, 97, 0.1),
@@ -170,14 +170,14 @@ def test_frontiers(tmp_path):
 
 
 def test_a_summary_is_not_passed_off_as_a_quick_solver(tables):
-    summary = {"algorithm": "all", "size": 100, "error": 0.0, "error_kind": "cost"}
+    summary = {"algorithm": "some", "size": 99, "error": 0.0, "error_kind": "cost"}
     rows = [
         {"cost": 1.0, **summary},
         {"cost": 2.0},
         {"cost": 2.0, "algorithm": "b", "seconds": 1.0},
     ]
     (row,) = tables(rows)["overview"]
-    assert (row["Best with k centres"], row["Best through a summary"]) == ("a and 1 more", "all")
+    assert (row["Best with k centres"], row["Best through a summary"]) == ("a and 1 more", "some")
 
 
 @pytest.mark.parametrize(

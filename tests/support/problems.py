@@ -6,5 +6,7 @@ from coreset_bench.registry import load_registry
 
 def build(points, k, space, objective="max", **settings):
     registry = load_registry()
+    params = {"z": settings.pop("z")} if "z" in settings else {}
     space = registry.space(space) if isinstance(space, str) else space
-    return Problem.build(points, k, space, registry.objectives.get(objective), **settings)
+    objective = registry.objective(objective, **params)
+    return Problem.build(points, k, space, objective, **settings)

@@ -18,6 +18,7 @@ PROBLEM = {
     "space": "linf",
     "space_params": {},
     "objective": "max",
+    "objective_params": {},
     "k": 2,
     "gamma": 1.0,
     "slack": 0.0,
@@ -46,8 +47,9 @@ def make_run(folder, rows, *, name=None, data_hash="feed", points=None, optimum=
     with writing(folder) as store:
         for index, given in enumerate(rows):
             row = {**PROBLEM, **TRIAL, "trial_id": f"t{index}", **given}
-            for key in ("dataset_params", "space_params", "params"):
+            for key in ("dataset_params", "space_params", "objective_params", "params"):
                 row[key] = json.dumps(row[key])
+            row.setdefault("written_params", row["params"])
             row["problem_id"] = ids.setdefault(tuple(map(row.get, PROBLEM)), f"p{len(ids)}")
             if row["status"] == "ok":
                 row.setdefault("n_centers", row["k"])

@@ -62,7 +62,7 @@ def test_a_narrow_bracket_shows_two_different_ends(lab, monkeypatch):
 def test_slack_is_explained_and_the_report_takes_the_labels_of_the_table(lab):
     lab.write({"name": "gonzalez", "beta": [1, 4]}, gamma=0.9, slack=0.5, opt_time_limit=0.05)
     printed = lab.invoke("--in-process").stdout
-    assert "With slack" in printed
+    assert printed.count("α < 1") == 1
     assert "gonzalez (beta=4)" in printed
     study = load_study([lab.out]).only(algorithm=["gonzalez (beta=4)"])
     optimum, answer = picture_figures(study, study.problems.row(0, named=True), still=False)
@@ -158,8 +158,8 @@ def test_the_table_fits_100_columns_and_names_stay_text(lab):
     lines = result.stdout.splitlines()
     assert max(len(line) for line in lines if str(lab.out) not in line) <= 100
     assert "[bold]=1+1xxx" in result.stdout
-    header = ["algorithm", "α", "β", "rounds", "size", "error", "time", "failed"]
-    assert header in [line.split() for line in lines]
+    assert ["No", "answer", "failed"] in [line.split() for line in lines]
+    assert [line.endswith("kept every row") for line in lines if "  eps_net " in line] == [True]
     assert "7 trials (0 cached): 6 ok, 1 error." in lines
 
     listed = lab.invoke("--dry-run").stdout.splitlines()

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from coreset_bench.errors import InputError
 from coreset_bench.model import Floats, Problem
 from coreset_bench.model.bracket import Bracket
 from coreset_bench.optimum.budget import Budget
@@ -19,6 +20,7 @@ from coreset_bench.optimum.sums.local_search import improve
 from coreset_bench.primitives.lloyd import round_steps
 
 QUICK_ROUNDS = 150
+LEAST_COST = 1e-290
 
 
 def solve_sums(
@@ -31,6 +33,7 @@ def solve_sums(
     methods = Method(lambda incumbent: True, improve, start=_head_start), *bounds
     floor, pieces = partial(lay_floor, incumbent, rng), partial(schedule, incumbent, methods, rng)
     found = incumbent.run(floor, pieces)
+    _refuse_underflow(found)
     return replace(found, centers=found.centers[np.lexsort(found.centers.T[2::-1])])
 
 
@@ -39,6 +42,18 @@ def find_centers(problem: Problem, rng: np.random.Generator) -> Floats:
     if problem.family:
         return solve_family(problem).centers
     return solve_sums(problem, Budget(steps=QUICK_ROUNDS * round_steps(problem)), rng, ()).centers
+
+
+def _refuse_underflow(found: Bracket) -> None:
+    """A cost that has vanished in a high power would pass for a perfect answer."""
+    problem = found.problem
+    if (power := problem.objective.power or 1) <= 2 or found.upper >= LEAST_COST:
+        return
+    if edge := problem.outlier_edge(problem.nearest(found.centers)[0]):
+        raise InputError(
+            f"distances of {edge:.3g} vanish in the power {power:g}; use a lower one, or scale "
+            "the points up"
+        )
 
 
 def _head_start(incumbent: Incumbent) -> float:

@@ -8,12 +8,13 @@ import numpy as np
 import polars as pl
 
 from coreset_bench.model.bracket import ratio
-from coreset_bench.report.averages import FRONTIERS, SUMMARY_TIME, on_frontier
+from coreset_bench.report.averages import AGAINST_ROUGH, FRONTIERS, SUMMARY_TIME, on_frontier
 from coreset_bench.report.figures.axis import Axis, drawable
 from coreset_bench.report.figures.figure import Figure, Spec, keyed, layer
 from coreset_bench.report.figures.look import BRACKET, BRACKET_NOTE, GREY, INK, Style
 from coreset_bench.report.study import Study
-from coreset_bench.results.measures import MEASURES
+from coreset_bench.results.measures import KEPT_EVERY_ROW, MEASURES
+from coreset_bench.score.measure import EXACT
 from coreset_bench.wording import number_text, span_text
 
 WIDTH, HEIGHT = 490, 320
@@ -27,11 +28,13 @@ NO_LARGER = {"beta": " with no more centres", "size": " with no more points"}
 def tradeoff_figures(study: Study, problem: Spec) -> list[Figure]:
     cells = study.cells.filter(pl.col("problem") == problem["problem"])
     figures = []
-    for criteria in FRONTIERS:
+    for criteria in (*FRONTIERS, *AGAINST_ROUGH):
         measured = cells.drop_nulls(criteria)
         if criteria[1] == "beta" and (measured["beta"] == 1).all():
             continue
-        if "size" in criteria and len(measured) == 1 < len(cells):
+        if criteria in AGAINST_ROUGH:
+            measured = measured.filter(pl.col(f"{criteria[1]}_most").is_finite())
+        elif "size" in criteria and len(measured) == 1 < len(cells):
             continue  # A lone summary among centres is on no trade-off.
         # Errors in cost and errors over ranges are different quantities.
         groups = measured.partition_by("error_kind") if criteria[0] == "error" else [measured]
@@ -54,10 +57,13 @@ def _figure(study: Study, problem: Spec, cells: pl.DataFrame, criteria: tuple[st
     # The curve may leave by the bottom edge, so that it does not squeeze the marks.
     floor = min(row["bottom"] for row in rows) / 2
     heights += [max(point["y"], floor) for point in curve]
-    up = Axis("α, at least" if unbounded else MEASURES[y].title, heights)
+    title = "exact error" if y == "error" and cells["error_kind"][0] == EXACT else MEASURES[y].title
+    up, ringed = Axis("α, at least" if unbounded else title, heights), criteria in FRONTIERS
     caption = [
         "Marks are means over the seeds (time: the median); whiskers span the seeds.",
-        f"Ringed: nothing{NO_LARGER[third[0]] if third else ''} is better on both axes.",
+        f"Ringed: nothing{NO_LARGER[third[0]] if third else ''} is better on both axes." * ringed,
+        f"{cells['kept_all'].sum():,} {KEPT_EVERY_ROW}, and so cannot be ringed."
+        * bool(ringed and cells["kept_all"].any()),
         "A net's error and a sample's differ in kind, so each has its own frontier."
         * (y == "error" and cells["error_group"].n_unique() > 1),
         "Dashed: farthest-first with as many centres, which beats any mark above it." * bool(curve),
@@ -69,12 +75,14 @@ def _figure(study: Study, problem: Spec, cells: pl.DataFrame, criteria: tuple[st
         _left_out(len(finite) - len(rows), "to keep the chart readable"),
     ]
     measure = f"{cells['error_kind'][0].capitalize()} error" if y == "error" else MEASURES[y].word
+    measure = measure.capitalize() if y == "size" else measure
     return Figure(
         f"{measure} against {MEASURES[x].word}",
         problem["label"],
         " ".join(filter(None, caption)),
         _chart(rows, curve, across, up, study.styles),
-        key="rings: frontier" + "; dashed: farthest-first with as many centres" * bool(curve),
+        key="rings: frontier" * ringed
+        + "; dashed: farthest-first with as many centres" * bool(curve),
     )
 
 

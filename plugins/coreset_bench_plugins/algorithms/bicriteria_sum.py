@@ -40,4 +40,5 @@ def claims(problem: Problem, *, eps: float) -> Claims:
     return Claims(beta=rounds, rounds=rounds)
 
 
-BICRITERIA_SUM = Algorithm("bicriteria_sum", bicriteria_sum, Needs(("sum", "sum_squares")), claims)
+_NEEDS = Needs(("sum", "sum_squares", "power"))
+BICRITERIA_SUM = Algorithm("bicriteria_sum", bicriteria_sum, _NEEDS, claims)

@@ -20,25 +20,27 @@ Moments: TypeAlias = Callable[[Floats, Floats], Floats]
 
 
 class Offsets:
-    """The rows less their mean, so that data far from the origin loses no digits."""
+    """The rows less their mean, if the cost allows it: far data then loses no digits."""
 
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: Problem, centred: bool) -> None:
         self.problem = problem
         self.masses = problem.masses
         self.total = float(self.masses.sum())
-        self.mean = mean(problem)
+        self.origin = mean(problem) if centred else np.zeros((1, problem.d))
 
     def parts(self, start: int, stop: int) -> Iterator[tuple[Floats, Floats]]:
         points, weights = self.problem.points[start:stop], self.masses[start:stop]
         for part in chunks(stop - start, 16 * self.problem.d):
-            offsets = np.subtract(points[part].T, self.mean.T, order="C")
+            offsets = np.subtract(points[part].T, self.origin.T, order="C")
             yield offsets, weights[part] / self.total
 
     def sum(self, moments: Moments, start: int, stop: int) -> Floats:
         return np.asarray(sum(moments(*part) for part in self.parts(start, stop)))
 
 
-def moment_summary(problem: Problem, count: int, prepare: Callable[[Offsets], Moments]) -> Summary:
+def moment_summary(
+    problem: Problem, count: int, prepare: Callable[[Offsets], Moments], centred: bool = True
+) -> Summary:
     """At most `count` rows, weighted to have the `count` moments of all the rows.
 
     Runs of rows are halved, and half of the runs dropped, until each is one row: linear time.
@@ -50,7 +52,7 @@ def moment_summary(problem: Problem, count: int, prepare: Callable[[Offsets], Mo
             f"an exact coreset in {problem.d:,} dimensions has {count:,} points; "
             f"at most {MAX_MOMENTS:,} can work"
         )
-    offsets = Offsets(problem)
+    offsets = Offsets(problem, centred)
     moments = prepare(offsets)
     edges = np.linspace(0, problem.n, count + 1).astype(np.int64)
     starts, stops, copies = edges[:-1], edges[1:], np.ones(count)

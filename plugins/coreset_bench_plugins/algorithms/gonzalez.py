@@ -16,7 +16,7 @@ def gonzalez(problem: Problem, rng: np.random.Generator, *, beta: Factor = 1.0) 
     """
     count, k = center_count(problem, beta), problem.k
     first = first_pick(problem, rng)
-    provable = _provable(problem)
+    provable = is_provable(problem)
     rows, radii = farthest_first(problem, min(max(count, k + provable), problem.n), first)
     # Fixed centres may leave nothing to pick, and an answer needs a centre.
     centers = problem.points[rows[:count] if len(rows) else [first]]
@@ -29,11 +29,11 @@ def gonzalez(problem: Problem, rng: np.random.Generator, *, beta: Factor = 1.0) 
 
 def claims(problem: Problem, *, beta: float) -> Claims:
     """α ≤ 2 for max in a metric at γ = 1; with scales, α ≤ min(3, 1 + largest / smallest)."""
-    alpha = farthest_first_factor(problem.scales) if _provable(problem) else None
+    alpha = farthest_first_factor(problem.scales) if is_provable(problem) else None
     return Claims(alpha=alpha, beta=beta)
 
 
-def _provable(problem: Problem) -> bool:
+def is_provable(problem: Problem) -> bool:
     return not problem.objective.sums and problem.space.metric and problem.gamma == 1
 
 

@@ -8,6 +8,7 @@ from coreset_bench.primitives.sensitivity import sensitivity_sample
 from coreset_bench.primitives.summaries import summary_of
 from coreset_bench_plugins.algorithms.sensitivity import sample_size
 from coreset_bench_plugins.algorithms.uniform import size_claim
+from coreset_bench_plugins.objectives import SUMS
 
 
 def lightweight(
@@ -21,5 +22,5 @@ def lightweight(
     return summary_of(problem, *sample)
 
 
-_NEEDS = Needs(("sum_squares", "sum"), ("euclidean", "linf"), outliers=False)
+_NEEDS = Needs(SUMS, ("euclidean", "linf"), outliers=False)
 LIGHTWEIGHT = Algorithm("lightweight", lightweight, _NEEDS, size_claim)

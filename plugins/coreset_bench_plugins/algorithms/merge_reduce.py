@@ -23,7 +23,9 @@ def merge_reduce(
 
     The rows come `leaf` at a time. `size` and `eps` go to `inner`, and are the final summary's.
     """
-    tree = Tree(_given(inner, size=size, eps=eps), int(rng.integers(2**63)), leaf)
+    tree = Tree(
+        _given(inner, size=size, eps=eps), int(rng.integers(2**63)), leaf, problem.total_weight
+    )
     step = tree.leaf_rows(problem.d)
     for start in range(0, problem.n, step):
         tree.push(problem.subset(slice(start, start + step)), start)
@@ -46,7 +48,9 @@ def claims(
     once = inner.claims_for(problem)
     if inner.params.get("eps") is not None and once.error is not None:
         return Claims(error=once.error, certain=once.certain)
-    return Claims(size=once.size, error=0 if once.error == 0 else None, certain=once.certain)
+    # Sampled rows can be lighter than the data's, so more of them may fit in the outlier budget.
+    size_limit = None if inner.keeps_outliers and problem.gamma < 1 else once.size
+    return Claims(size=size_limit, error=0 if once.error == 0 else None, certain=once.certain)
 
 
 _NEEDS = Needs(("sum_squares", ...), families=True)

@@ -89,10 +89,13 @@ def _draw(problem: Problem, size: int, rng: np.random.Generator) -> Summary:
 
 def _claims(rule: SizeRule) -> Callable[..., Claims]:
     def claims(problem: Problem, *, eps: float, delta: float, size: int | None) -> Claims:
-        """At the default size, error ≤ ε with probability at least 1 − delta."""
+        """At the default size and with probability 1 − delta: error ≤ ε, and α ≤ 1 at slack ε."""
         if size:
             return Claims(size=size)
-        return Claims(size=rule(problem, eps, delta), error=eps, certain=False)
+        # The summary's best balls are no larger than the data's, and they leave out a range.
+        covers = not problem.objective.sums and problem.gamma == 1 and problem.slack >= eps
+        alpha = 1 if covers else None
+        return Claims(alpha, size=rule(problem, eps, delta), error=eps, certain=False)
 
     return claims
 

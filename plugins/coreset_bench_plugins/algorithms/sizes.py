@@ -11,8 +11,8 @@ _ROUNDING = 1e-12  # In floats, 4.35 × 100 is below 435 and 21 / 0.7 is above 3
 
 
 def center_count(problem: Problem, beta: float) -> int:
-    """⌊βk⌋, and no more than there are rows."""
-    return math.floor(min(beta * problem.k * (1 + _ROUNDING), problem.n))
+    """⌊βk⌋, but at least 1, and no more than there are rows."""
+    return max(math.floor(min(beta * problem.k * (1 + _ROUNDING), problem.n)), 1)
 
 
 def rounded_up(size: float, limit: int) -> int:

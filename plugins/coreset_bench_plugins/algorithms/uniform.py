@@ -25,7 +25,7 @@ def uniform(problem: Problem, rng: np.random.Generator, *, size: Count | None = 
     return summary_of(problem, rows, weights * (problem.total_weight / weights.sum()))
 
 
-def size_claim(problem: Problem, *, size: int | None) -> Claims:
+def size_claim(problem: Problem, *, size: int | None, **_: object) -> Claims:
     """At most `size` rows, and nothing about the error."""
     return Claims(size=sample_size(problem, size))
 

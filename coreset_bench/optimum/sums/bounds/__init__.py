@@ -6,12 +6,14 @@
     boxes              the same dual with centres anywhere, in few dimensions
     reductions         runs `boxes`, and takes it to many rows, many columns and the sphere
     parts              adds up `lagrangian` over disjoint parts of many rows
+    holder             takes the others from the powers 1 and 2 to any power
 
-The last four rest on one inequality, in multipliers.py; ascent.py only looks for good multipliers.
+The four before it rest on one inequality, in multipliers.py; ascent.py only seeks good multipliers.
 """
 
 from coreset_bench.optimum.scheduler import in_order
 from coreset_bench.optimum.sums.bounds import (
+    holder,
     lagrangian,
     line,
     one_center,
@@ -21,7 +23,5 @@ from coreset_bench.optimum.sums.bounds import (
 )
 
 # The quick and exact ones come first. Parts run beside them, as they always give something.
-BOUNDS = (
-    in_order(one_center.BOUND, line.BOUND, spectral.BOUND, lagrangian.BOUND, reductions.BOUND),
-    parts.BOUND,
-)
+_WHOLE = in_order(one_center.BOUND, line.BOUND, spectral.BOUND, lagrangian.BOUND, reductions.BOUND)
+BOUNDS = _WHOLE, parts.BOUND, holder.through(_WHOLE)

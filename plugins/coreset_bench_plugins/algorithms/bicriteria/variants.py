@@ -48,10 +48,8 @@ def bicriteria_grid(
     work: Positive = WORK,
 ) -> Centers:
     """Variant 2: in each round, the grid of the coordinates of a net of k/ε points."""
-    # In many Euclidean dimensions a grid covers little but its own net, and rounds would near n.
-    patience = 2 * math.log2(problem.n) + 2
     size = _net_size(problem.k, eps, sampler, oversample)
-    return _run(problem, rng, size, GridCover, work, patience)
+    return _run(problem, rng, size, GridCover, work, _patience(problem))
 
 
 def bicriteria_small_net(
@@ -73,6 +71,11 @@ def _net_size(base: int, eps: float, sampler: Sampler, oversample: float, **_: A
     return oversample * base / eps / (eps if sampler == "sample" else 1)
 
 
+def _patience(problem: Problem) -> float:
+    """In many Euclidean dimensions a grid covers little but its own net, so nets must grow."""
+    return 2 * math.log2(problem.n) + 2
+
+
 def _run(
     problem: Problem,
     rng: np.random.Generator,
@@ -88,23 +91,39 @@ def _run(
 
 
 def net_claims(problem: Problem, **params: Any) -> Claims:
-    """α ≤ 1 on every run, in about log n / log(1/ε) rounds of k centres."""
-    return _claims(problem, _net_size(problem.k, **params) / problem.k)
+    """α ≤ 1 on every run; β is the rounds, which are about log n / log(1/ε)."""
+    return _ball_claims(problem, _net_size(problem.k, **params))
 
 
-def grid_claims(problem: Problem, **_: Any) -> Claims:
+def grid_claims(problem: Problem, **params: Any) -> Claims:
     """α ≤ 1 on every run, in O(log n) rounds of up to (k/ε)^d centres."""
-    return _claims(problem, 2)
+    side = rounded_up(_net_size(problem.k, **params), problem.n)
+    centers = min(math.ceil(_patience(problem)) * side ** min(problem.d, 64), problem.n)
+    return _claims(problem, 2, centers / problem.k)
 
 
 def small_net_claims(problem: Problem, **params: Any) -> Claims:
-    """α ≤ 1 on every run, in about log n / log(1/(kε)) rounds of k centres."""
-    return _claims(problem, _net_size(1, **params) / problem.k)
+    """α ≤ 1 on every run; β is the rounds, which are about log n / log(1/(kε))."""
+    return _ball_claims(problem, _net_size(1, **params))
 
 
-def _claims(problem: Problem, shrink: float) -> Claims:
+def _ball_claims(problem: Problem, size: float) -> Claims:
+    """A round adds k centres. The limit on the rounds is measured, not proved.
+
+    About k·v of a net's rows decide its k balls, if a ball is v numbers. So a round is taken to
+    leave k·v rows uncovered for every size − k that it covers.
+    """
+    space, k = problem.space, problem.k
+    described = space.ranges and space.ranges(problem.d, space.scaled)
+    numbers = described[0] if described else problem.d + 1
+    shrink = 1 + max(size - k, 1) / (k * numbers)
+    return _claims(problem, size / k, min(2 + math.log(problem.n, shrink), problem.n / k + 1))
+
+
+def _claims(problem: Problem, shrink: float, beta: float) -> Claims:
     """Each round is expected to divide the remaining rows by `shrink`."""
-    return Claims(alpha=1, rounds=max(1, math.log(problem.n, shrink)) if shrink > 1 else None)
+    rounds = max(1, math.log(problem.n, shrink)) if shrink > 1 else None
+    return Claims(alpha=1, beta=beta, rounds=rounds, certain=("alpha",))
 
 
 _NEEDS = Needs(objectives=("max",), centers=("free",), outliers=False)

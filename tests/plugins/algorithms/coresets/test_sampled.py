@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import coreset_bench as cb
-from coreset_bench.primitives import sensitivity
+from coreset_bench.primitives import clusters
 from coreset_bench.primitives._draws import pivotal
 from support.summaries import AWKWARD, assert_rows, awkward_sets, gap, sum_cost, worst_sum_gap
 
@@ -81,7 +81,7 @@ def test_sensitivity_counts_scales():
 def test_recomputing_the_distances_changes_nothing(monkeypatch):
     points = np.random.default_rng(0).normal(size=(5000, 2))
     stored = cb.reduce(points, 3, size=50)
-    monkeypatch.setattr(sensitivity, "REMEMBERED_ROWS", 0)
+    monkeypatch.setattr(clusters, "REMEMBERED_ROWS", 0)
     np.testing.assert_array_equal(cb.reduce(points, 3, size=50).weights, stored.weights)
 
 

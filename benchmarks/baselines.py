@@ -1,0 +1,93 @@
+"""The three baselines against their published errors, and their times against `sensitivity`'s.
+
+python benchmarks/baselines.py [errors] [times]
+"""
+
+import sys
+from functools import partial
+
+import numpy as np
+import polars as pl
+from common import Table, best_of, reference_file
+
+import coreset_bench as cb
+from coreset_bench.primitives.summaries import summary_problem
+from coreset_bench.registry import load_registry
+from coreset_bench.score.costs import kmeans_pp_error
+
+REGISTRY = load_registry()
+K, BLOCKS, SEEDS = 10, 6, 10
+PUBLISHED = {
+    "textbook_sensitivity": "Sensitivity Sampling",
+    "group_sampling": "Group Sampling",
+    "streamkm": "StreamKM++",
+}
+SHORTFALLS = 0.01, 0.05, 0.1, 0.3, 0.5
+
+
+def k_means(points, k=K):
+    space, objective = REGISTRY.space("euclidean"), REGISTRY.objective("sum_squares")
+    return cb.Problem.build(points, k, space, objective)
+
+
+def planted_error(summary):
+    """The measure that Schwiegelshohn and Sheikh-Omar's code uses on this set.
+
+    For each block and shortfall, the query is the means of that block's clusters, less those to
+    which the summary gives too little weight. A row's cost is then known in closed form: every
+    other block adds (K − 1)/K, and its own adds 2 if its cluster has no centre.
+    """
+    worst, base = 0.0, (BLOCKS - 1) * (K - 1) / K
+    for block in range(BLOCKS):
+        loads = np.bincount(summary.indices // K**block % K, summary.weights, K) / K ** (BLOCKS - 1)
+        for shortfall in SHORTFALLS:
+            if not (dropped := loads < 1 - shortfall).all():
+                low, high = sorted([(base + 2 * dropped).sum(), loads @ (base + 2 * dropped)])
+                worst = max(worst, high / low - 1)
+    return worst
+
+
+def errors():
+    published = pl.read_csv(reference_file("distortions.csv")).filter(k=K)
+    problem = k_means(REGISTRY.dataset("hard_instance", blocks=BLOCKS).load().points)
+    columns = "Published", "Its queries", "Ratio (within 1.5)", "k-means++ queries"
+    table = Table(
+        f"Mean error on the hard instance, {SEEDS} seeds", "Algorithm", "Size / k", *columns
+    )
+    for name, theirs in PUBLISHED.items():
+        for per_center, distortion in published.filter(algorithm=theirs)[:, 2:4].rows():
+            # The published runs sample around 2k centres from k-means++.
+            rough = {} if name == "streamkm" else {"rough": {"name": "kmeans_pp", "beta": 2}}
+            method, planted, solved = REGISTRY.algorithm(name, size=per_center * K, **rough), [], []
+            for seed in range(SEEDS):
+                summary = method(problem, rng := np.random.default_rng([seed, per_center]))
+                planted.append(planted_error(summary))
+                solved.append(kmeans_pp_error(problem, summary_problem(problem, summary), rng))
+            share = np.mean(planted) / (distortion - 1)
+            figures = distortion - 1, np.mean(planted), share, np.mean(solved)
+            table.row(name, per_center, *figures, met=1 / 1.5 <= share <= 1.5)
+
+
+def times():
+    title = "A million rows, size 200·k: time over that of sensitivity (≤ 3, but for streamkm)"
+    table = Table(title, "d", "k", "Through", "sensitivity, ms", *PUBLISHED)
+    for d, k in [(2, 10), (8, 10), (60, 10), (3, 100), (32, 100)]:
+        points = REGISTRY.dataset("gaussian_mixture", n=1e6, d=d, clusters=k).load().points
+        problem = k_means(points, k)
+        calls = {
+            "a trial": lambda name, problem=problem: REGISTRY.algorithm(name)(
+                problem, np.random.default_rng(0)
+            ),
+            "cb.reduce": partial(cb.reduce, points, k, "euclidean", None),
+        }
+        for through, call in calls.items():
+            ours = best_of(partial(call, "sensitivity"))
+            shares = [
+                best_of(partial(call, name), 1 if "km" in name else 5) / ours for name in PUBLISHED
+            ]
+            table.row(d, k, through, 1000 * ours, *shares, met=max(shares[:2]) <= 3)
+
+
+if __name__ == "__main__":
+    for part in sys.argv[1:] or ["errors", "times"]:
+        {"errors": errors, "times": times}[part]()
