@@ -11,6 +11,7 @@ import polars as pl
 from common import Table, best_of, reference_file
 
 import coreset_bench as cb
+from coreset_bench.primitives.sampling import seeding
 from coreset_bench.primitives.summaries import summary_problem
 from coreset_bench.registry import load_registry
 from coreset_bench.score.costs import kmeans_pp_error
@@ -22,6 +23,7 @@ PUBLISHED = {
     "group_sampling": "Group Sampling",
     "streamkm": "StreamKM++",
 }
+TIED_ROWS = 30_000
 SHORTFALLS = 0.01, 0.05, 0.1, 0.3, 0.5
 
 
@@ -47,24 +49,49 @@ def planted_error(summary):
     return worst
 
 
+def as_published(name, problem, summary, rng):
+    """The summary that their code would make, where that differs from ours."""
+    points = problem.points
+    if name == "textbook_sensitivity":
+        # Chances go by cost alone, and a point at each cluster's middle tops its weight up.
+        rows = seeding(problem, 2 * K, rng)
+        distances, labels = problem.nearest(points[rows])
+        chances = distances**2 / np.square(distances).sum()
+        drawn = rng.choice(problem.n, len(summary.points), p=chances)
+        weights = 1 / (len(drawn) * chances[drawn])
+        short = np.bincount(labels) - np.bincount(labels[drawn], weights, len(rows))
+        rows, weights = np.append(drawn, rows), np.append(weights, short.clip(0))
+        return cb.Summary(points[rows], weights, rows)
+    # Most rows are equally near to several picks. Distances as ‖x‖² + ‖y‖² − 2x·y, summed in order,
+    # break those ties by rounding, which favours some columns.
+    labels, picks = [], summary.points
+    for some in np.array_split(points[rng.choice(problem.n, TIED_ROWS)], 300):
+        products = sum(np.multiply.outer(*pair) for pair in zip(some.T, picks.T, strict=True))
+        squares = (np.cumsum(each**2, axis=1)[:, -1] for each in (some, picks))
+        labels.append((np.add.outer(*squares) - 2 * products).argmin(axis=1))
+    weights = np.bincount(np.concatenate(labels), minlength=len(picks)) * problem.n / TIED_ROWS
+    return cb.Summary(picks, weights, summary.indices)
+
+
 def errors():
     published = pl.read_csv(reference_file("distortions.csv")).filter(k=K)
     problem = k_means(REGISTRY.dataset("hard_instance", blocks=BLOCKS).load().points)
-    columns = "Published", "Its queries", "Ratio (within 1.5)", "k-means++ queries"
-    table = Table(
-        f"Mean error on the hard instance, {SEEDS} seeds", "Algorithm", "Size / k", *columns
-    )
+    columns = "Published", "Ours", "Ratio (within 1.5)", "Their code's way", "Ours, by k-means++"
+    table = Table(f"Mean error on the hard instance, {SEEDS} seeds", "Name", "Size / k", *columns)
     for name, theirs in PUBLISHED.items():
         for per_center, distortion in published.filter(algorithm=theirs)[:, 2:4].rows():
             # The published runs sample around 2k centres from k-means++.
             rough = {} if name == "streamkm" else {"rough": {"name": "kmeans_pp", "beta": 2}}
-            method, planted, solved = REGISTRY.algorithm(name, size=per_center * K, **rough), [], []
+            method, found = REGISTRY.algorithm(name, size=per_center * K, **rough), []
             for seed in range(SEEDS):
                 summary = method(problem, rng := np.random.default_rng([seed, per_center]))
-                planted.append(planted_error(summary))
-                solved.append(kmeans_pp_error(problem, summary_problem(problem, summary), rng))
-            share = np.mean(planted) / (distortion - 1)
-            figures = distortion - 1, np.mean(planted), share, np.mean(solved)
+                solved = kmeans_pp_error(problem, summary_problem(problem, summary), rng)
+                same = name == "group_sampling"
+                other = summary if same else as_published(name, problem, summary, rng)
+                found.append((planted_error(summary), planted_error(other), solved))
+            ours, *others = np.mean(found, axis=0)
+            share = ours / (distortion - 1)
+            figures = distortion - 1, ours, share, *others
             table.row(name, per_center, *figures, met=1 / 1.5 <= share <= 1.5)
 
 

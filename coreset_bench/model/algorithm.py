@@ -100,6 +100,8 @@ class Algorithm(Plugin):
     """It is farthest-first, which the report sets every other algorithm against."""
     keeps_outliers: bool = False
     """Its summary holds the outliers whole, so each part of a stream must allow for them all."""
+    leaf_cells: int = 1 << 19
+    """The values that a stream gathers for one call. More suit a large fixed cost a call."""
     on_answer: Callable[[Centers | Summary], None] | None = None
     """The harness listens here to a stage that another algorithm calls."""
 

@@ -12,7 +12,6 @@ from coreset_bench.model import Algorithm, Problem
 from coreset_bench.model.answers import Summary, checked_answer
 from coreset_bench.primitives.summaries import KEPT_ALL, summary_problem
 
-LEAF_CELLS = 1 << 19
 LAST_SHARE = 0.5  # Of ε, for the reduction that makes one summary of all the levels.
 ROUNDING = 1e-10  # Of a total weight.
 
@@ -54,7 +53,8 @@ class Tree:
         self.rows_seen = 0
 
     def leaf_rows(self, d: int) -> int:
-        return self.leaf or max(LEAF_CELLS // d, 4 * (self.algorithm.params.get("size") or 256))
+        cells = self.algorithm.innermost.leaf_cells
+        return self.leaf or max(cells // d, 4 * (self.algorithm.params.get("size") or 256))
 
     def push(self, problem: Problem, start: int) -> None:
         """Take the rows from `start` on. No reference to their arrays is kept."""

@@ -4,12 +4,16 @@ Each cost depends only on the weighted sum of the rows' outer products: of (1, p
 an offset, and otherwise of p. The total weight is kept in either case.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from coreset_bench.model import Algorithm, Claims, Floats, Needs, Problem, Summary
 from coreset_bench.primitives.summaries import need_one_center
 from coreset_bench_plugins.algorithms.caratheodory import Moments, Offsets, moment_summary
 from coreset_bench_plugins.spaces.squares import NOISE, Rows, column_lengths
+
+LEAF_CELLS = 1 << 23  # The eliminations of a call take as long as reading about this many values.
 
 
 def exact_hyperplane(problem: Problem, rng: np.random.Generator) -> Summary:
@@ -64,10 +68,11 @@ def claims(problem: Problem) -> Claims:
     return Claims(size=_count(problem), error=0)
 
 
-def _needs(shape: str) -> Needs:
-    return Needs(("sum_squares",), (shape,), outliers=False)
+def _algorithm(function: Callable[..., Summary], shape: str) -> Algorithm:
+    needs = Needs(("sum_squares",), (shape,), outliers=False)
+    return Algorithm(function.__name__, function, needs, claims, leaf_cells=LEAF_CELLS)
 
 
-EXACT_HYPERPLANE = Algorithm("exact_hyperplane", exact_hyperplane, _needs("hyperplane"), claims)
-EXACT_SUBSPACE = Algorithm("exact_subspace", exact_subspace, _needs("subspace"), claims)
-EXACT_REGRESSION = Algorithm("exact_regression", exact_regression, _needs("regression"), claims)
+EXACT_HYPERPLANE = _algorithm(exact_hyperplane, "hyperplane")
+EXACT_SUBSPACE = _algorithm(exact_subspace, "subspace")
+EXACT_REGRESSION = _algorithm(exact_regression, "regression")
