@@ -11,6 +11,7 @@ import polars as pl
 from common import Table, best_of, reference_file
 
 import coreset_bench as cb
+from coreset_bench.primitives.lloyd import norm_step
 from coreset_bench.primitives.sampling import seeding
 from coreset_bench.primitives.summaries import summary_problem
 from coreset_bench.registry import load_registry
@@ -27,24 +28,27 @@ TIED_ROWS = 30_000
 SHORTFALLS = 0.01, 0.05, 0.1, 0.3, 0.5
 
 
-def k_means(points, k=K):
+def k_means(points, k=K, weights=None):
     space, objective = REGISTRY.space("euclidean"), REGISTRY.objective("sum_squares")
-    return cb.Problem.build(points, k, space, objective)
+    return cb.Problem.build(points, k, space, objective, weights=weights)
 
 
 def planted_error(summary):
     """The measure that Schwiegelshohn and Sheikh-Omar's code uses on this set.
 
     For each block and shortfall, the query is the means of that block's clusters, less those to
-    which the summary gives too little weight. A row's cost is then known in closed form: every
-    other block adds (K − 1)/K, and its own adds 2 if its cluster has no centre.
+    which the summary gives too little weight. The data's cost is known in closed form: every
+    other block adds (K − 1)/K to a row's, and its own adds 2 if its cluster has no centre.
     """
-    worst, base = 0.0, (BLOCKS - 1) * (K - 1) / K
-    for block in range(BLOCKS):
-        loads = np.bincount(summary.indices // K**block % K, summary.weights, K) / K ** (BLOCKS - 1)
+    worst, small = 0.0, k_means(summary.points, weights=summary.weights)
+    for columns in np.split(np.arange(K * BLOCKS), BLOCKS):
+        loads = np.bincount(summary.points[:, columns].argmax(axis=1), summary.weights, K)
+        means = np.zeros((K, K * BLOCKS))
+        means[:, columns] = np.eye(K) - 1 / K
         for shortfall in SHORTFALLS:
-            if not (dropped := loads < 1 - shortfall).all():
-                low, high = sorted([(base + 2 * dropped).sum(), loads @ (base + 2 * dropped)])
+            if (kept := loads >= (1 - shortfall) * K ** (BLOCKS - 1)).any():
+                cost = K ** (BLOCKS - 1) * ((BLOCKS - 1) * (K - 1) + 2 * (~kept).sum())
+                low, high = sorted([cost, small.cost(means[kept])])
                 worst = max(worst, high / low - 1)
     return worst
 
@@ -53,15 +57,15 @@ def as_published(name, problem, summary, rng):
     """The summary that their code would make, where that differs from ours."""
     points = problem.points
     if name == "textbook_sensitivity":
-        # Chances go by cost alone, and a point at each cluster's middle tops its weight up.
+        # Chances go by cost alone, and each cluster's mean tops its weight up.
         rows = seeding(problem, 2 * K, rng)
         distances, labels = problem.nearest(points[rows])
         chances = distances**2 / np.square(distances).sum()
         drawn = rng.choice(problem.n, len(summary.points), p=chances)
         weights = 1 / (len(drawn) * chances[drawn])
         short = np.bincount(labels) - np.bincount(labels[drawn], weights, len(rows))
-        rows, weights = np.append(drawn, rows), np.append(weights, short.clip(0))
-        return cb.Summary(points[rows], weights, rows)
+        means = norm_step(points, problem.weights, labels, points[rows], 2)
+        return cb.Summary(np.vstack([points[drawn], means]), np.append(weights, short.clip(0)))
     # Most rows are equally near to several picks. Distances as ‖x‖² + ‖y‖² − 2x·y, summed in order,
     # break those ties by rounding, which favours some columns.
     labels, picks = [], summary.points
@@ -70,7 +74,7 @@ def as_published(name, problem, summary, rng):
         squares = (np.cumsum(each**2, axis=1)[:, -1] for each in (some, picks))
         labels.append((np.add.outer(*squares) - 2 * products).argmin(axis=1))
     weights = np.bincount(np.concatenate(labels), minlength=len(picks)) * problem.n / TIED_ROWS
-    return cb.Summary(picks, weights, summary.indices)
+    return cb.Summary(picks, weights)
 
 
 def errors():

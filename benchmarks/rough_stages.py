@@ -52,9 +52,9 @@ def variants():
     table = Table(
         "The variants' β over its claim", "Algorithm", "d", "Runs", "Median", "Worst (≤ 1)"
     )
-    for name, d in product(VARIANTS, (1, 2, 5, 30)):
+    for name, d in product(VARIANTS, (1, 2, 3, 30)):
         shares, method = [], REGISTRY.algorithm(name)
-        ks = (1, 5, 9) if "small" in name else (1, 5, 40)
+        ks = (1, 5, 9) if "small" in name else (1, 5, 20, 60)
         for points, k, space in product(data_sets(d, 5000), ks, ("linf", "euclidean")):
             limit = method.claims_for(problem := posed(points, k, space)).beta * k
             for rng in map(np.random.default_rng, range(2)):

@@ -27,8 +27,10 @@ class Kernel:
         labels = np.empty(len(points), np.int64)
         for part in chunks(len(points), points.shape[1] + len(centers)):
             table = self.pairwise(points[part], centers)
-            labels[part] = table.argmin(axis=1)
-            distances[part] = table.min(axis=1)
+            if len(centers) == 1:  # numpy is slow along so short an axis.
+                labels[part], distances[part] = 0, table[:, 0]
+            else:
+                labels[part], distances[part] = table.argmin(axis=1), table.min(axis=1)
         return distances, labels
 
     def pairwise(self, points: Points, centers: Points) -> Floats:

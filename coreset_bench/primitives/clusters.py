@@ -59,3 +59,18 @@ class Clusters:
 def quotient(top: Floats | float, bottom: Floats) -> Floats:
     """top / bottom, and 0 where bottom is 0."""
     return np.divide(top, bottom, out=np.zeros(len(bottom)), where=bottom > 0)
+
+
+def innermost(labels: Indices, losses: Floats, masses: Floats) -> tuple[Indices, Floats]:
+    """For each cluster of some rows: the one nearest to its centre, and the mass of them all."""
+    loads = sums_by(labels, masses)
+    least = np.full(len(loads), np.inf)
+    np.minimum.at(least, labels, losses)
+    nearest = np.flatnonzero(losses == least[labels])
+    places = np.zeros(len(loads), np.int64)
+    places[labels[nearest]] = nearest
+    return places[loads > 0], loads[loads > 0]
+
+
+def sums_by(labels: Indices, values: Floats | None, count: int = 0) -> Floats:
+    return np.asarray(np.bincount(labels, values, count), np.float64)

@@ -62,7 +62,7 @@ def _flatten(params: dict[str, Any]) -> dict[str, Any]:
     flat: dict[str, Any] = {}
     for key, value in params.items():
         if isinstance(value, dict):
-            inner = _flatten(value)
+            inner = _flatten(dict(sorted(value.items(), key=lambda item: item[0] != "name")))
             flat |= {f"{key}.{name}".removesuffix(".name"): inner[name] for name in inner}
         else:
             flat[key] = value

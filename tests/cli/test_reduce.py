@@ -35,7 +35,7 @@ def table(tmp_path, monkeypatch):
     """Three files that together make several partitions."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(partitions, "CHUNK_CELLS", 1400)
-    monkeypatch.setattr(tree, "LEAF_CELLS", 1400)
+    monkeypatch.setattr(tree.Tree, "leaf_rows", lambda self, d: 1400 // d)
     rng = np.random.default_rng(0)
     columns = {"x": rng.normal(size=ROWS), "y": rng.normal(size=ROWS)}
     frame = pl.DataFrame({"name": [f"n{row:05}" for row in range(ROWS)], **columns})

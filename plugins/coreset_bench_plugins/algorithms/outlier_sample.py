@@ -8,14 +8,14 @@ import numpy as np
 
 from coreset_bench.model import Floats, Indices, Points, Problem
 from coreset_bench.optimum import Budget, find_optimum
-from coreset_bench.primitives.clusters import Clusters
+from coreset_bench.primitives.clusters import Clusters, innermost, quotient, sums_by
 from coreset_bench.primitives.sensitivity import Shortlist, capped_rate, from_pilots
 
 
 def outlier_sample(
     problem: Problem, size: int, rng: np.random.Generator, centers: Points | None
 ) -> tuple[Indices, Floats]:
-    """The outliers and at most `size` other rows, in order, with their weights."""
+    """The outliers, `size` draws, and a row for each cluster that those miss; with weights."""
     if size >= problem.n:
         return np.arange(problem.n), np.array(problem.weights)
     if centers is not None:
@@ -47,8 +47,14 @@ class _Split:
         parts = [(slice(0, None), self.losses, self.labels)]
         clusters = Clusters(problem, self.centers, masses, parts)
         rows, weights = Shortlist(clusters, size, rng).sample(size, rng)
+        # A cluster may be a query's outliers, so each keeps its exact weight, even if undrawn.
+        found = sums_by(self.labels[rows], weights, len(clusters.loads))
+        weights *= quotient(clusters.loads, found)[self.labels[rows]]
+        missed = np.flatnonzero((found == 0)[self.labels] & (masses > 0))
+        places, loads = innermost(self.labels[missed], self.losses[missed], masses[missed])
         whole = np.flatnonzero(masses == 0)
-        rows, weights = np.append(rows, whole), np.append(weights, problem.weights[whole])
+        rows = np.concatenate([rows, missed[places], whole])
+        weights = np.concatenate([weights, loads, problem.weights[whole]])
         order = np.argsort(rows)
         return rows[order], weights[order]
 

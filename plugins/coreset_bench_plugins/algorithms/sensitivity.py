@@ -81,10 +81,11 @@ def claims(
         return Claims(size=size, error=error, certain=error is None)
     stage = rough_claims(problem, rough) if rough else Claims(alpha=1, beta=1)
     error = error if stage.alpha else None
-    limit = None
-    if size or not eps or (stage.beta and stage.is_certain("beta")):
-        outliers = problem.outliers.most / float(problem.weights.min())
-        limit = sample_size(problem, size, eps, (stage.beta or 0) * problem.k) + math.ceil(outliers)
+    clusters = stage.beta * problem.k if stage.beta and stage.is_certain("beta") else math.inf
+    limit: float = sample_size(problem, size, eps, clusters)
+    if problem.outliers.weight:
+        outliers = math.ceil(problem.outliers.most / float(problem.weights.min()))
+        limit = min(limit + outliers + clusters, problem.n)
     return Claims(size=limit, error=error, certain=error is None)
 
 

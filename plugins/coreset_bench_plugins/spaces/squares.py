@@ -5,19 +5,23 @@ since forming ZᵀZ would lose twice the digits. U has orthonormal columns, or i
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from multiprocessing.pool import ThreadPool
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from coreset_bench.errors import Unfit
+from coreset_bench.kernels import thread_count
 from coreset_bench.model import Floats, Problem
 from coreset_bench.primitives.rounding import rounding
 
 MAX_COLUMNS = 4096
 LEAF_ROWS, PART_CELLS = 128, 1 << 17
 NOISE = 64 * math.ulp(1.0)  # A direction this much shorter than its columns is only rounding.
+
+Result = TypeVar("Result")
 
 
 def need_squares(problem: Problem, name: str) -> None:
@@ -57,25 +61,36 @@ class Rows:
     def _leaf(self) -> int:
         return max(LEAF_ROWS, 4 * self.width)
 
-    def parts(self) -> Iterator[Floats]:
-        problem, masses = self.problem, self.problem.masses
-        weighted = problem.given_weights is not None or problem.given_scales is not None
+    def _by_parts(self, work: Callable[[Floats], Result]) -> Iterator[Result]:
+        """In order, and the same at any thread count."""
         step = self._leaf * max(1, PART_CELLS // (self._leaf * self.width))
-        for start in range(0, problem.n, step):
-            points = problem.points[start : start + step]
-            rows = np.empty((len(points), self.width))
-            if self.origin is None:
-                rows[:] = points
-            else:
-                rows[:, 0] = 1
-                np.subtract(points, self.origin, out=rows[:, 1:])
-            yield rows * np.sqrt(masses[start : start + step, None]) if weighted else rows
+        parts = [slice(start, start + step) for start in range(0, self.problem.n, step)]
+        if (threads := min(thread_count(), len(parts))) == 1:
+            yield from (work(self._rows(part)) for part in parts)
+            return
+        with ThreadPool(threads) as pool:
+            for at in range(0, len(parts), 4 * threads):  # Few results wait at a time.
+                some = parts[at : at + 4 * threads]
+                yield from pool.map(lambda part: work(self._rows(part)), some)
+
+    def _rows(self, part: slice) -> Floats:
+        points = self.problem.points[part]
+        rows = np.empty((len(points), self.width))
+        if self.origin is None:
+            rows[:] = points
+        else:
+            rows[:, 0] = 1
+            np.subtract(points, self.origin, out=rows[:, 1:])
+        some = self.problem.subset(part)
+        if some.given_weights is not None or some.given_scales is not None:
+            rows *= np.sqrt(some.masses)[:, None]
+        return rows
 
     def factor(self) -> Factor:
         """Small blocks are factored, and their factors merged in a tree: few roundings add up."""
         levels: dict[int, Factor] = {}
-        for part in self.parts():
-            level, found = 0, _merged([Factor(part, 0.0)], self._leaf)
+        for found in self._by_parts(lambda rows: _merged([Factor(rows, 0.0)], self._leaf)):
+            level = 0
             while level in levels:
                 level, found = level + 1, _merged([levels.pop(level), found], self._leaf)
             levels[level] = found
@@ -102,8 +117,8 @@ class Rows:
             _, lengths, axes = np.linalg.svd(factor)
             ridge = np.square(lengths[rank:]).sum() / rank + (NOISE * lengths[0]) ** 2
             whiten = axes.T / np.sqrt(lengths**2 + (ridge or 1))
-        whitened = (part @ whiten for part in self.parts())
-        return np.concatenate([np.einsum("ij,ij->i", part, part) for part in whitened])
+        scores = self._by_parts(lambda rows: np.einsum("ij,ij->i", *[rows @ whiten] * 2))
+        return np.concatenate(list(scores))
 
 
 def _merged(factors: list[Factor], leaf: int) -> Factor:

@@ -23,6 +23,7 @@ from coreset_bench_plugins.algorithms.sizes import Factor, rounded_up
 Sampler: TypeAlias = Literal["net", "sample"]
 
 WORK = 0.1
+EASY_DIMENSIONS, EASY_NET = 3, 200  # That much work nearly always solves such a net.
 
 
 def bicriteria_net(
@@ -92,7 +93,7 @@ def _run(
 
 def net_claims(problem: Problem, **params: Any) -> Claims:
     """α ≤ 1 on every run; β is the rounds, which are about log n / log(1/ε)."""
-    return _ball_claims(problem, _net_size(problem.k, **params))
+    return _ball_claims(problem, _net_size(problem.k, **params), params["work"])
 
 
 def grid_claims(problem: Problem, **params: Any) -> Claims:
@@ -104,20 +105,22 @@ def grid_claims(problem: Problem, **params: Any) -> Claims:
 
 def small_net_claims(problem: Problem, **params: Any) -> Claims:
     """α ≤ 1 on every run; β is the rounds, which are about log n / log(1/(kε))."""
-    return _ball_claims(problem, _net_size(1, **params))
+    return _ball_claims(problem, _net_size(1, **params), params["work"])
 
 
-def _ball_claims(problem: Problem, size: float) -> Claims:
-    """A round adds k centres. The limit on the rounds is measured, not proved.
+def _ball_claims(problem: Problem, size: float, work: float) -> Claims:
+    """A round adds k centres, or up to its net if its solve is cut short. The rest is measured.
 
-    About k·v of a net's rows decide its k balls, if a ball is v numbers. So a round is taken to
-    leave k·v rows uncovered for every size − k that it covers.
+    About k·v of a net's rows decide its k balls, if v numbers or tests make a ball. So a round is
+    taken to leave k·v rows uncovered for every size − k that it covers.
     """
     space, k = problem.space, problem.k
     described = space.ranges and space.ranges(problem.d, space.scaled)
-    numbers = described[0] if described else problem.d + 1
+    numbers = max(described) if described else problem.d + 1
     shrink = 1 + max(size - k, 1) / (k * numbers)
-    return _claims(problem, size / k, min(2 + math.log(problem.n, shrink), problem.n / k + 1))
+    solved = space.norm and problem.d <= EASY_DIMENSIONS and size <= EASY_NET and work >= WORK
+    beta = (2 + math.log(problem.n, shrink)) * (1 if solved else 1 + size / k)
+    return _claims(problem, size / k, min(beta, problem.n / k + 1))
 
 
 def _claims(problem: Problem, shrink: float, beta: float) -> Claims:
