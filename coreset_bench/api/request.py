@@ -39,5 +39,13 @@ def resolve(
             raise InputError("give either a time limit or work, which is a limit in counted steps")
     method = registry.algorithm(method, **theirs)
     where = registry.space(where, **shares["space"])
-    named = what or (where.family and where.family.objective) or method.default_objective
+    named = what or _default_objective(registry, where, method)
     return where, registry.objective(named, **shares["objective"]), method
+
+
+def _default_objective(registry: Registry, space: Space, algorithm: Algorithm) -> str:
+    """The family's, if it names one that the algorithm takes."""
+    name = space.family and space.family.objective
+    if name and algorithm.innermost.needs.takes_objective(registry.objectives.get(name)):
+        return name
+    return algorithm.default_objective

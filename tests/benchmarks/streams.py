@@ -25,3 +25,20 @@ class StreamOfChunks:
 
     def peakmem_summary(self, chunk_rows):
         self.fed().summary()
+
+
+class Reduce:
+    params = (("rough", "outliers", "leverage"),)
+    param_names = ("path",)
+
+    def setup(self, path):
+        self.points = np.random.default_rng(0).normal(size=(500_000, 3))
+        self.given = {
+            "rough": {"k": 5, "algorithm": "center_grid", "eps": 0.5, "rough": "bicriteria_net"},
+            "outliers": {"k": 10, "gamma": 0.98},
+            "leverage": {"k": 1, "space": "regression", "size": 500},
+        }[path]
+        cb.Stream(10)
+
+    def time_reduce(self, path):
+        cb.reduce(self.points, **self.given)

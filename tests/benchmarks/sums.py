@@ -11,13 +11,15 @@ CASES = {  # n, d, k, settings
     "points": (500, 2, 20, {"objective": "sum", "centers": "points"}),
     "boxes": (500, 2, 10, {"objective": "sum_squares", "gamma": 0.95}),
     "parts": (6000, 8, 5, {"objective": "sum"}),
+    "holder": (200, 2, 3, {"objective": "power"}),
 }
 
 
 def uniform_problem(n, d, k, settings):
+    params = {"z": 3} if settings["objective"] == "power" else {}
     points = np.random.default_rng(0).random((n, d))
     registry = load_registry()
-    settings = settings | {"objective": registry.objectives.get(settings["objective"])}
+    settings = settings | {"objective": registry.objective(settings["objective"], **params)}
     return Problem.build(points, k, registry.space("euclidean"), **settings)
 
 

@@ -212,3 +212,15 @@ def test_runs_on_changed_data_are_kept_apart(tables, tmp_path):
     found = tables(folders=folders)
     assert [row["Data set"] for row in found["data"]] == ["sites (hash=1)", "sites (hash=2)"]
     assert "paired" not in found
+
+
+def test_a_summary_that_kept_every_row_never_wins(tables):
+    def summary(name, size, cost):
+        fields = {"params": {"size": 100}, "size": size, "error": cost - 1, "error_kind": "cost"}
+        return {"algorithm": name, "cost": cost, **fields}
+
+    found = tables([summary("all", 100, 1.0), summary("some", 50, 1.5), summary("few", 9, 2.0)])
+    (row,) = found["overview"]
+    assert row["Best through a summary"] == row["Lowest error at each shared size"] == "some"
+    ranks = {"all": "kept every row", "some": "1 of 2", "few": "2 of 2"}
+    assert column(found["ranking-size"], "Rank") == column(found["ranking-beta"], "Rank") == ranks

@@ -66,3 +66,10 @@ def test_exponents_hold_everything_else_fixed(tables):
         ("1/ε", "0.500"),
     }
     assert len(found) == 4 + 6 + 6
+
+
+def test_each_claim_has_its_own_certainty(tables):
+    claims = Claims(alpha=1, beta=1, certain=["alpha"])
+    found = tables(seeds([2.0], claims=claims, n_centers=3))["claims"]
+    verdicts = [(row["Quantity"], row["Promised"], row["Verdict"]) for row in found]
+    assert verdicts == [("α", "always", "broken"), ("β", "probably", "undecided")]

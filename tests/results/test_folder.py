@@ -106,7 +106,7 @@ def test_a_preview_counts_as_numpy_does():
     assert make_preview(np.ones((5, 2)), None, ()).counts[0, 0] == 5
 
 
-@pytest.mark.parametrize(("format", "sums"), [(1, [False]), (2, [False, True])])
+@pytest.mark.parametrize(("format", "sums"), [(1, [False]), (2, [False, True]), (3, [False, True])])
 def test_each_format_says_how_to_draw_its_problems(format, sums, tmp_path):
     folder = shutil.copytree(STORED.with_name(f"format_{format}"), tmp_path / "run")
     run = open_run(folder)
@@ -117,3 +117,24 @@ def test_each_format_says_how_to_draw_its_problems(format, sums, tmp_path):
         assert row["cost"] == cost(run.answer(row["trial_id"]).centers)
         assert run.optimum(row["problem_id"]).upper == 2
     assert "squares" in write_report([folder], tmp_path / "page.html").read_text()
+
+
+@pytest.mark.parametrize("format", [1, 2])
+def test_an_older_table_gains_columns_and_loses_nothing(format, tmp_path):
+    folder = shutil.copytree(STORED.with_name(f"format_{format}"), tmp_path / "run")
+    stored, frame = pl.read_parquet(folder / "results.parquet"), open_run(folder).frame
+    assert frame.schema == pl.Schema(SCHEMA)
+    assert frame.select(stored.columns).equals(stored)
+    assert frame["written_params"].to_list() == stored["params"].to_list()
+    assert (frame["objective_params"].unique().item(), frame["rough_cost"].count()) == ("{}", 0)
+
+
+def test_format_3_keeps_stages_powers_and_multiples(tmp_path):
+    run = open_run(shutil.copytree(STORED.with_name("format_3"), tmp_path / "run"))
+    grid = run.frame.filter(status="ok", algorithm="center_grid").row(0, named=True)
+    assert (grid["rough_beta"], grid["rough_alpha"]) == (1, grid["rough_cost"] / grid["opt_lower"])
+    sample = run.frame.filter(objective="power", algorithm="uniform").row(0, named=True)
+    texts = sample["objective_params"], sample["params"], sample["written_params"]
+    assert list(map(json.loads, texts)) == [{"z": 3}, {"size": 4}, {"size": "2*k"}]
+    variant = run.frame.filter(status="ok", algorithm="bicriteria_net")["trial_id"][0]
+    assert run.claims[variant].certain == ["alpha"]

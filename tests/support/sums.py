@@ -37,7 +37,7 @@ def build(points, k, space="euclidean", objective="sum", **settings):
 
 
 @st.composite
-def small_problems(draw, spaces=SPACES, centers=("free", "points"), most_rows=7):
+def small_problems(draw, spaces=SPACES, centers=("free", "points"), most_rows=7, powers=()):
     """Ties, repeats and far rows are common. Whole weights, so rows can stand for their copies."""
     space = draw(st.sampled_from(spaces))
     rng = np.random.default_rng(draw(st.integers(0, 2**32)))
@@ -48,7 +48,8 @@ def small_problems(draw, spaces=SPACES, centers=("free", "points"), most_rows=7)
         points,
         int(rng.integers(1, 4)),
         space,
-        rng.choice(["sum", "sum_squares"]),
+        "power" if powers else rng.choice(["sum", "sum_squares"]),
+        **({"z": rng.choice(powers)} if powers else {}),
         weights=rng.integers(1, 4, n) if rng.random() < 0.5 else None,
         fixed=rng.normal(size=(1, d)) if rng.random() < 0.2 else None,
         gamma=rng.choice([1, 1, 1, 0.8, 0.5]),
@@ -56,9 +57,13 @@ def small_problems(draw, spaces=SPACES, centers=("free", "points"), most_rows=7)
     )
 
 
+def power_of(problem):
+    return problem.objective.params.get("z", 1 + (problem.objective == "sum_squares"))
+
+
 def unit_costs(problem, centers):
     """Centres × rows: what one copy of each row costs."""
-    points, power = np.asarray(problem.points, float), 1 + (problem.objective == "sum_squares")
+    points, power = np.asarray(problem.points, float), power_of(problem)
     return np.array([problem.space.distance(points, y) * problem.scales for y in centers]) ** power
 
 
@@ -100,7 +105,7 @@ def _subset_centers(problem):
     """For each subset of the rows, the best centre on a grid that zooms in on it."""
     points, n, d = np.asarray(problem.points, float), problem.n, problem.d
     members = np.array(list(itertools.product([0, 1], repeat=n)))[1:]
-    power = 1 + (problem.objective == "sum_squares")
+    power = power_of(problem)
     masses = members * problem.weights * problem.scales**power
     grid = np.array(list(itertools.product([0, -1, -0.5, 0.5, 1], repeat=d)))
     best, reach = masses @ points / masses.sum(axis=1, keepdims=True), np.ptp(points)
