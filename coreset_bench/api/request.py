@@ -1,12 +1,13 @@
 """From the names and keywords of a call to its plugins and its problem."""
 
+from itertools import product
 from typing import Annotated, Any
 
 from coreset_bench.api.keywords import ambiguous
 from coreset_bench.errors import InputError
 from coreset_bench.model import Algorithm, Objective, Positive, Range, Space
 from coreset_bench.model.parameters import Parameter
-from coreset_bench.registry import Registry
+from coreset_bench.registry import Registry, Shelf
 
 DEFAULT_SECONDS = 10
 SEED = Parameter.of("seed", Annotated[int, Range(0)])
@@ -31,6 +32,7 @@ def resolve(
         if shared := names & (method.parameters.keys() - method.params.keys()):
             raise ambiguous(min(shared), f"the {kind}", method)
         shares[kind] = {name: theirs.pop(name) for name in names}
+    _refuse_strays(registry, theirs.keys() - method.parameters.keys())
     seconds = TIME_LIMIT.check(time_limit)
     if seconds is not None and "time_limit" in method.parameters:
         if "work" not in theirs:
@@ -41,6 +43,15 @@ def resolve(
     where = registry.space(where, **shares["space"])
     named = what or _default_objective(registry, where, method)
     return where, registry.objective(named, **shares["objective"]), method
+
+
+def _refuse_strays(registry: Registry, names: set[str]) -> None:
+    """A parameter that the algorithm lacks may be that of a space or objective not chosen."""
+    shelves: list[Shelf[Any]] = [registry.spaces, registry.objectives]
+    for name, shelf in product(sorted(names), shelves):
+        for item in shelf.built_in():
+            if name in item.parameters:
+                raise InputError(f"{name} is for the {shelf.kind} {item.name}; choose that too")
 
 
 def _default_objective(registry: Registry, space: Space, algorithm: Algorithm) -> str:

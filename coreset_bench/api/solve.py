@@ -60,7 +60,8 @@ def solve(
     ks = checked_range(k) if isinstance(k, range) else [1 if k is None else k]
     where, what, method = resolve(load_registry(), space, objective, algorithm, params, time_limit)
     given, column, kept = unframed(points, weights, fixed, where)
-    rows, settings = as_points(given), {"gamma": gamma, "slack": slack, "centers": centers}
+    rows = as_points(given)
+    settings: dict[str, Any] = {"gamma": gamma, "slack": slack, "centers": centers}
     problem = Problem.build(rows, ks[0], where, what, weights=column, fixed=kept, **settings)
     run = method if radius is None else partial(_cover, method, radius)
     solutions: list[Solution] = []

@@ -77,7 +77,9 @@ class Stream(Tree):
             problem = None
             if column is None or column.any():
                 posed: dict[str, Any] = {"space": self.space, "objective": self.objective}
-                problem = Problem.build(array, weights=column, **posed, **self.settings)
+                problem = Problem.build(
+                    array, weights=column, is_part=True, **posed, **self.settings
+                )
         except InputError as error:
             raise InputError(f"in the chunk that starts at row {start:,}: {error}") from None
         if problem is not None:

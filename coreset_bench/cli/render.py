@@ -24,7 +24,7 @@ def table(columns: Sequence[tuple[str, Sequence[str]]], names_first: bool = Fals
     texts = [[Text(printable(cell)) for cell in (name, *cells)] for name, cells in columns]
     widths = [max(cell.cell_len for cell in column) for column in texts]
     if names_first:
-        widths[0] = min(widths[0], max(20, WIDTH - sum(widths[1:]) - 2 * len(widths)))
+        widths[0] = min(widths[0], max(24, WIDTH - sum(widths[1:]) - 2 * len(widths)))
     grid = Table(box=None, padding=(0, 0, 0, 2))
     for at, column in enumerate(texts):
         named = (names_first and at == 0) or not columns[at][0]

@@ -12,7 +12,6 @@ from coreset_bench.kernels import Floats, chunks
 from coreset_bench.model.parameters import Parameter, Plugin, first_line, parameters_of
 
 TRIED = np.append(0.0, np.exp2(np.arange(-120, 120) / 4))  # Each is twice the fourth before it.
-MAX_DIGITS = 150
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,14 +66,6 @@ class Objective(Plugin, str):
         if self.power is not None:
             return distances if self.power == 1 else distances**self.power
         return np.asarray(self.loss and self.loss(distances), np.float64)
-
-    def refuse_extremes(self, reach: float) -> None:
-        """For points this far apart, a high power must leave room in a float on either side."""
-        if reach and abs(math.log10(reach)) * (self.power or 1) > MAX_DIGITS:
-            raise InputError(
-                f"distances near {reach:.3g} to the power {self.power:g} are beyond what a float "
-                f"can sum; divide the points by {reach:.3g}"
-            )
 
     def cost(self, distances: Floats, weights: Floats) -> float:
         if not self.sums:

@@ -18,6 +18,7 @@ from coreset_bench.model.outliers import OutlierBudget
 from coreset_bench.model.parameters import Parameter, Range, Share
 from coreset_bench.model.space import Family, Space
 
+MAX_DIGITS = 150
 ONE = np.float64(1).tobytes()
 SETTINGS = {
     "k": Parameter.of("k", Annotated[int, Range(1, MAX_K)]),
@@ -58,6 +59,7 @@ class Problem:
         *,
         weights: ArrayLike | None = None,
         fixed: ArrayLike | None = None,
+        is_part: bool = False,
         **settings: Any,
     ) -> "Problem":
         """Check a user's input. `settings` are gamma, slack and centers."""
@@ -86,9 +88,24 @@ class Problem:
             source_rows=rows,
             **checked,
         )
-        if (objective.power or 0) > 2 and not space.family:
-            objective.refuse_extremes(float(problem.farthest(array[:1])[0].max()))
+        problem.refuse_extremes(is_part)
         return problem
+
+    def refuse_extremes(self, is_part: bool = False) -> None:
+        """A high power of the points' extent must fit in a float. A mere part's may vanish."""
+        if (power := self.objective.power or 0) <= 2 or self.space.family:
+            return
+        first, radius = np.asarray(self.points[:1], np.float64), self.space.passes.covering_radius
+        groups = [self.points] if self.fixed is None else [self.points, self.fixed]
+        reach = max(radius(each, first)[0] for each in groups)
+        # Scales and distances are also raised to the power apart.
+        lengths = [reach, reach * self.scales.max(), self.scales.max(), 1 / self.scales.min()]
+        for length in lengths + [1 / each for each in lengths[:2] if each and not is_part]:
+            if length > 10 ** (MAX_DIGITS / power):
+                raise InputError(
+                    f"distances near {reach:.3g}{' and their scales' * self.space.scaled} to the "
+                    f"power {power:g} are beyond what a float can sum; lower it, or rescale them"
+                )
 
     def __post_init__(self) -> None:
         on_rows = self.sites is self.points

@@ -139,6 +139,7 @@ class Tree:
         tighter = {} if eps is None or share == 1 else {"eps": (1 + eps) ** share - 1}
         rng = np.random.default_rng([self.seed, segment.start, stage])
         posed = segment.problem
+        posed.refuse_extremes(is_part=stage > 0)
         if stage and (outliers := self._outliers(posed.gamma)):
             posed = replace(posed, gamma=1 - outliers / posed.total_weight)
         summary = checked_answer(posed, self.algorithm(posed, rng, **tighter))

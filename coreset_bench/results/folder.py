@@ -4,7 +4,7 @@ import json
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -37,14 +37,20 @@ class Run:
 
     def traceback(self, id: str) -> str | None:
         """Of a failed trial, or of a problem whose optimum failed."""
-        return _record(self.folder, id).traceback
+        return _record(self.folder, self._stored_as(id)).traceback
 
     def answer(self, trial_id: str) -> kept.Answer | None:
         packed = _record(self.folder, trial_id).arrays
         return kept.unpack_answer(packed) if packed else None
 
     def optimum(self, problem_id: str) -> kept.StoredOptimum | None:
-        return stored_optimum(self.folder, problem_id)
+        found = stored_optimum(self.folder, id := self._stored_as(problem_id))
+        # Farthest-first's costs have no slack.
+        return replace(found, farthest_first=None) if found and id != problem_id else found
+
+    def _stored_as(self, id: str) -> str:
+        problem = self.info.problems.get(id)
+        return (problem and problem.optimum_id) or id
 
     def shape(self, problem_id: str) -> tuple[str | None, bool]:
         """The space's shape, and whether it is scaled."""

@@ -76,6 +76,8 @@ class ProblemInfo:
     unit: str
     sums: bool
     """Whether the objective does; if not, the cost is a radius."""
+    optimum_id: str | None = None
+    """Where the optimum is stored: problems that differ only in slack share it."""
 
 
 @dataclass(frozen=True)

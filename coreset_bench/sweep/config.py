@@ -182,7 +182,7 @@ def _axis(tree: Keyed, key: str, make: Callable[[Any], T]) -> list[T]:
 
 def _identity(made: object) -> object:
     if isinstance(made, Entrant):
-        return made.name, made.params, made.slack
+        return made.name, made.params, *made.slacks.values()
     return (made.name, made.params) if isinstance(made, Selection | FileSource) else made
 
 

@@ -18,8 +18,8 @@ class Entrant:
     params: str
     """Filled in, as JSON, with any multiples of k as they were written."""
     by_k: dict[int, Selection[Algorithm]]
-    slack: float | None
-    """In place of the config's."""
+    slacks: dict[int, float]
+    """By k, in place of the config's; or empty."""
 
     @property
     def item(self) -> Algorithm:
@@ -28,14 +28,15 @@ class Entrant:
 
 
 def entrant(registry: Registry, ks: Sequence[int], entry: Any) -> Entrant:
-    slack = None
+    slacks = {}
     if isinstance(entry, dict) and {"name", "slack"} <= entry.keys():
         entry = dict(entry)
         if "slack" not in registry.algorithms.get(entry["name"]).parameters:
-            slack = SETTINGS["slack"].check(entry.pop("slack"))
+            slack = entry.pop("slack")
+            slacks = {k: SETTINGS["slack"].check(at_k(slack, k, registry)) for k in ks}
     if (numbers := at_k(entry, ks[0], registry)) == entry:
         same = choose(registry.algorithm, entry)
-        return Entrant(same.name, same.params, dict.fromkeys(ks, same), slack)
+        return Entrant(same.name, same.params, dict.fromkeys(ks, same), slacks)
     by_k = {}
     for k in ks:
         try:
@@ -44,4 +45,4 @@ def entrant(registry: Registry, ks: Sequence[int], entry: Any) -> Entrant:
             raise InputError(f"{error}, at k = {k}") from None
     first = by_k[ks[0]]
     written = as_written(plain_params(first.item), entry, numbers)
-    return Entrant(first.name, as_json(written), by_k, slack)
+    return Entrant(first.name, as_json(written), by_k, slacks)

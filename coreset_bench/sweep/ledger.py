@@ -59,7 +59,7 @@ class Ledger:
             versions,
             ", ".join(sorted(cpus)),
             list(self._datasets),
-            {problem.optimum.id: problem.info for problem in self.problems},
+            {problem.columns["problem_id"]: problem.info for problem in self.problems},
             sorted({each.name for each in self.config.algorithms if each.item.is_reference}),
             source,
         )

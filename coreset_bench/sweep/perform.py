@@ -168,7 +168,7 @@ def _optimum(problem: Problem, seconds: float) -> Record:
 
 def _reference_curve(problem: Problem) -> Floats | None:
     """Farthest-first's cost at each number of centres, as far as about a second's work goes."""
-    if problem.objective.sums or problem.family or problem.gamma < 1 or problem.slack > 0:
+    if problem.objective.sums or problem.family or problem.gamma < 1:
         return None
     affordable = 10**9 // problem.points.size if problem.space.kernel else 0
     if problem.d <= 3:  # There, a pick reads only the rows near it.

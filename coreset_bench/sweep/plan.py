@@ -1,7 +1,7 @@
 """Every trial of a config, as plain data."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from functools import cache, partial
 from itertools import product
@@ -67,10 +67,7 @@ def _problems(
     preview_id = digest("preview", data.hash, scaled) if data.d == 2 else None
     for settings, entered in _entries(config):
         objective = config.objectives[settings["objective"], settings["objective_params"]]
-        looks = item.drawing, item.unit, objective.item.sums
-        info = ProblemInfo(data.hash, item.shape, scaled, preview_id, *looks)
         code_with = partial(code_of, item, objective.item)
-        methods = [(_named(each), code_with(each.item), written) for each, written in entered]
         columns = {
             "dataset": data.name,
             "dataset_params": data.params,
@@ -78,33 +75,40 @@ def _problems(
             "space_params": space.params,
             **settings,
         }
-        # The data's bits and the threads change a trial's id, but not its random numbers.
-        unused = () if objective.item.params else ("objective_params",)
-        identity = digest(sorted(pair for pair in columns.items() if pair[0] not in unused))
-        problem_id = digest(identity, data.hash)
-        where = data.hash, _named(space), _named(objective), {key: columns[key] for key in SETTINGS}
-        trials = []
-        for (method, code, written), seed, threads in product(
-            methods, config.seeds, config.threads
-        ):
-            entropy = digest(identity, method.name, method.params, seed)
-            trial_id = digest(entropy, data.hash, threads, config.queries)
-            trial = Trial(method, seed, entropy, config.queries, written)
-            trials.append(Job(trial_id, code, *where, threads, trial))
-        optimum = Job(problem_id, code_with(), *where, min(config.threads), config.opt_time_limit)
-        shared = {"problem_id": problem_id, "n": data.n, "d": data.d, **columns}
-        yield Planned(optimum, trials, shared, info)
+        where, identity = (data.hash, _named(space), _named(objective)), _identity(columns)
+        posed, trials = {key: columns[key] for key in SETTINGS}, []
+        counts = Counter((chosen.name, chosen.params) for chosen, _ in entered)
+        for chosen, written in entered:
+            method, code = _named(chosen), code_with(chosen.item)
+            # At some k, a multiple of it can coincide with another entry.
+            spelling = {written} - {chosen.params} if counts[method.name, method.params] > 1 else ()
+            for seed, threads in product(config.seeds, config.threads):
+                # The data's bits and the threads change a trial's id, but not its random numbers.
+                entropy = digest(identity, method.name, method.params, seed)
+                trial_id = digest(entropy, data.hash, threads, config.queries, *spelling)
+                trial = Trial(method, seed, entropy, config.queries, written)
+                trials.append(Job(trial_id, code, *where, posed, threads, trial))
+        # OPT has no slack, so problems that differ only in that share one search.
+        optimum_id = digest(_identity(columns | {"slack": 0.0}), data.hash)
+        search = posed | {"slack": 0.0}, min(config.threads), config.opt_time_limit
+        looks = item.drawing, item.unit, objective.item.sums
+        info = ProblemInfo(data.hash, item.shape, scaled, preview_id, *looks, optimum_id)
+        shared = {"problem_id": digest(identity, data.hash), "n": data.n, "d": data.d, **columns}
+        yield Planned(Job(optimum_id, code_with(), *where, *search), trials, shared, info)
 
 
-def _entries(config: Config) -> Iterator[tuple[dict[str, Any], Iterable[Entered]]]:
+def _identity(columns: dict[str, Any]) -> str:
+    return digest(sorted(pair for pair in columns.items() if pair != ("objective_params", "{}")))
+
+
+def _entries(config: Config) -> Iterator[tuple[dict[str, Any], Collection[Entered]]]:
     """Each problem's settings, and its algorithms. One with a slack of its own poses a problem."""
     problems: dict[tuple[Any, ...], dict[tuple[str, str], Entered]] = defaultdict(dict)
-    entrants = sorted(config.algorithms, key=lambda each: each.slack is not None)
+    entrants = sorted(config.algorithms, key=lambda each: bool(each.slacks))
     for settings, entrant in product(config.settings, entrants):
-        posed = settings if entrant.slack is None else settings | {"slack": entrant.slack}
-        chosen = entrant.by_k[settings["k"]]
-        entered = problems[tuple(posed.items())]
-        entered.setdefault((chosen.name, chosen.params), (chosen, entrant.params))
+        posed = settings | {"slack": entrant.slacks.get(settings["k"], settings["slack"])}
+        entered = entrant.by_k[settings["k"]], entrant.params
+        problems[tuple(posed.items())].setdefault((entrant.name, entrant.params), entered)
     return ((dict(posed), entered.values()) for posed, entered in problems.items())
 
 

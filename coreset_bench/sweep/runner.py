@@ -94,7 +94,7 @@ class Sweep:
             trials = [job for problem in ledger.problems for job in problem.trials]
             cached = sum(job.id in ledger.done for job in trials)
             tally = Tally(len(trials), cached, cached)
-            due = [job for problem in ledger.problems for job in ledger.due(problem)]
+            due = {job.id: job for each in ledger.problems for job in ledger.due(each)}.values()
             if due:
                 self._work(deque(sorted(due, key=lambda job: job.threads)), tally, watch)
         rows = self._publish()

@@ -57,12 +57,13 @@ def test_multiples_of_k_are_numbers_and_one_line_in_the_report(lab):
     rough = {"name": "first_rows", "count": ["2*k", "k * 3", 4], "note": "2*k"}
     frame = run(lab, {"name": "staged", "rough": rough}, k=[2, 3])
     stages = [json.loads(text)["rough"] for text in frame["params"]]
-    assert [each["count"] for each in stages] == [4, 6, 6, 9, 4]  # At k = 2, 4 is 2·k.
+    assert [each["count"] for each in stages] == [4, 6, 4, 6, 9, 4]
+    assert frame["trial_id"].n_unique() == 6  # At k = 2, two entries coincide.
     assert {each["note"] for each in stages} == {"2*k"}
     cells = load_study([lab.out]).cells.filter(pl.col("config") == "staged (rough.count=2*k)")
     assert cells.select("k", "rough_beta").rows() == [(2, 2), (3, 2)]
     plain = run(lab, {"name": "staged", "rough": rough | {"count": 6}}, k=3)
-    assert plain["trial_id"][0] == frame["trial_id"][2]
+    assert plain["trial_id"][0] == frame["trial_id"][3]
 
 
 @pytest.mark.parametrize(
@@ -83,6 +84,18 @@ def test_an_entry_is_checked_at_every_k(lab, given, outcome):
             lab.run(dry_run=True)
     else:
         assert json.loads(lab.run(dry_run=True)["params"][1]).items() >= outcome.items()
+
+
+def test_an_entrys_slack_shares_the_search_for_the_optimum(lab):
+    frame = run(lab, [{"name": "first_rows", "slack": "0.5/k"}, "first_rows"], k=[2, 5])
+    assert frame.select("k", "slack").rows() == [(2, 0), (2, 0.25), (5, 0), (5, 0.1)]
+    assert frame["cost"][1] < frame["cost"][0]
+    stored = open_run(lab.out)
+    assert len({each.optimum_id for each in stored.info.problems.values()}) == 2
+    plain, slack = map(stored.optimum, frame["problem_id"][:2])
+    assert plain.lower == slack.lower == frame["opt_lower"][1]
+    assert plain.farthest_first is not None
+    assert slack.farthest_first is None
 
 
 def test_each_power_is_a_problem_of_its_own(lab):

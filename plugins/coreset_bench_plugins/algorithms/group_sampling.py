@@ -2,7 +2,6 @@
 
 A ring holds the rows of one cluster whose costs are within a factor 2, counted from the cluster's
 mean cost. A group joins the rings of one number that cost about as much as one another. A draw
-from coreset_bench.primitives.clusters import innermost, sums_by
 from a group picks a ring by its cost, and then a row of the ring by its weight.
 """
 
@@ -39,7 +38,7 @@ def group_sampling(
         return summary_of(problem, np.arange(problem.n))
     clusters = rough_clusters(problem, rng, centers)
     if size <= (count := len(clusters.centers)):
-        raise Unfit(f"group_sampling needs a size above its {count:,} rough centres")
+        raise Unfit(f"group_sampling needs a size above the rough centres' number, {count:,}")
     rows, copies = _sample(clusters, size - count, rng)
     rows, places = np.unique(rows, return_inverse=True)
     return summary_of(problem, rows, sums_by(places, copies) * problem.weights[rows])

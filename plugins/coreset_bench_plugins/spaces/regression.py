@@ -12,7 +12,7 @@ from coreset_bench.primitives.lloyd import mean
 from coreset_bench.primitives.scatter import one_blas_thread
 from coreset_bench_plugins.objectives import SUM_SQUARES
 from coreset_bench_plugins.spaces.square_errors import exact_error
-from coreset_bench_plugins.spaces.squares import Rows, column_lengths, need_squares, whitening
+from coreset_bench_plugins.spaces.squares import NOISE, Rows, column_lengths, need_squares
 
 
 def regression(intercept: bool = False) -> Space:
@@ -61,20 +61,36 @@ def _fit(problem: Problem) -> Centers:
         factor, moved = rows.factor()
         units = column_lengths(factor)
         features, response = np.hsplit(factor / units, [-1])
-        whiten = whitening(features)
-        scaled = whiten @ ((features @ whiten).T @ response[:, 0])
-        scaled += whiten @ ((features @ whiten).T @ (response[:, 0] - features @ scaled))
-        residual = float(np.linalg.norm(response[:, 0] - features @ scaled))
-    stretch = moved**2 * rows.width * float(np.square(whiten).sum(axis=0).max(initial=0))
+        left, lengths, axes = np.linalg.svd(features)
+        rank = np.count_nonzero(lengths > NOISE * math.sqrt(rows.width))
+        along, whiten = left.T @ response[:, 0], axes[:rank].T / lengths[:rank]
+        scaled, residual = whiten @ along[:rank], float(np.hypot.reduce(along[rank:]))
+        dependent = rank < features.any(axis=0).sum()
+        if dependent and not _is_rounding(rows, axes[rank:].T, whiten, units[:-1, None]):
+            residual = 0.0
+    stretch = moved**2 * rows.width / lengths[:rank].min(initial=np.inf) ** 2
     reach = residual * math.sqrt(max(1 - stretch, 0)) - moved * (np.abs(scaled).sum() + 1)
     reach *= units[-1]
     model = scaled * (units[-1] / units[:-1])
     if (origin := rows.origin) is not None:
         reach -= rows.cancellation(factor, np.append(model[1:], 1))
         model = np.append(model[1:], model[0] + origin[-1] - model[1:] @ origin[:-1])
-    dependent = whiten.shape[1] < features.any(axis=0).sum()
+    if reach <= 0:
+        return Centers(model[None])
     proof = "least squares" + ", to the numerical rank" * bool(dependent)
-    return Centers(model[None], lower_bound=max(float(reach), 0.0) ** 2, proof=proof)
+    return Centers(model[None], lower_bound=float(reach) ** 2, proof=proof)
+
+
+def _is_rounding(rows: Rows, null: Floats, whiten: Floats, units: Floats) -> bool:
+    """Whether these mixes of the features vanish in every row, to the rounding of their terms.
+
+    Then no model can use them. The factor alone would hide a small column, or a light row.
+    """
+    whiten, null = whiten / units, null / units
+    null -= whiten @ sum(rows.by_parts(lambda z: (z[:, :-1] @ whiten).T @ (z[:, :-1] @ null)))
+    null[np.abs(null * units) < NOISE] = 0
+    limit = np.abs(null) * (rows.width + 2) * math.ulp(1.0)
+    return all(rows.by_parts(lambda z: (abs(z[:, :-1] @ null) <= abs(z[:, :-1]) @ limit).all()))
 
 
 def _error(data: Problem, summary: Problem) -> float:

@@ -61,7 +61,7 @@ class Rows:
     def _leaf(self) -> int:
         return max(LEAF_ROWS, 4 * self.width)
 
-    def _by_parts(self, work: Callable[[Floats], Result]) -> Iterator[Result]:
+    def by_parts(self, work: Callable[[Floats], Result]) -> Iterator[Result]:
         """In order, and the same at any thread count."""
         step = self._leaf * max(1, PART_CELLS // (self._leaf * self.width))
         parts = [slice(start, start + step) for start in range(0, self.problem.n, step)]
@@ -89,7 +89,7 @@ class Rows:
     def factor(self) -> Factor:
         """Small blocks are factored, and their factors merged in a tree: few roundings add up."""
         levels: dict[int, Factor] = {}
-        for found in self._by_parts(lambda rows: _merged([Factor(rows, 0.0)], self._leaf)):
+        for found in self.by_parts(lambda rows: _merged([Factor(rows, 0.0)], self._leaf)):
             level = 0
             while level in levels:
                 level, found = level + 1, _merged([levels.pop(level), found], self._leaf)
@@ -117,7 +117,7 @@ class Rows:
             _, lengths, axes = np.linalg.svd(factor)
             ridge = np.square(lengths[rank:]).sum() / rank + (NOISE * lengths[0]) ** 2
             whiten = axes.T / np.sqrt(lengths**2 + (ridge or 1))
-        scores = self._by_parts(lambda rows: np.einsum("ij,ij->i", *[rows @ whiten] * 2))
+        scores = self.by_parts(lambda rows: np.einsum("ij,ij->i", *[rows @ whiten] * 2))
         return np.concatenate(list(scores))
 
 

@@ -53,7 +53,9 @@ def test_the_named_powers_are_the_same(z, name):
     [
         (POINTS, {}, "power needs the parameter 'z'"),
         (POINTS, {"z": 0.5}, r"z must be in \[1, 100\]"),
-        (POINTS * 1e9, {"z": 40}, "beyond what a float can sum; divide the points by"),
+        (POINTS * 1e9, {"z": 40}, "beyond what a float can sum; lower it, or rescale them"),
+        (POINTS, {"z": 80, "fixed": [[1e5, 0]]}, "distances near 1e\\+05 to the power 80"),
+        (POINTS, {"z": 80, "space": "weighted", "weights": [1e4] + [1] * 199}, "their scales"),
         (POINTS * 1e-9, {"z": 40}, "beyond what a float can sum"),
         ([0, 1e-9, 1, 1 + 1e-9], {"z": 40}, "vanish in the power 40"),
     ],
@@ -68,6 +70,16 @@ def test_the_command_takes_z_and_streams_keep_their_own(tmp_path):
     assert "Cost: 16, the sum of the powers 3 of" in printed(
         f"solve {file} -k 1 --objective power --z 3"
     )
-    assert "parameter 'z'" in refusal(f"solve {file} -k 1 --objective sum --z 3")
+    assert "z is for the objective power" in refusal(f"solve {file} -k 1 --objective sum --z 3")
     with pytest.raises(cb.InputError, match="different objective"):
         cb.Stream(2, objective="power", z=3).merge(cb.Stream(2, objective="power", z=4))
+
+
+def test_a_streams_extent_counts_and_not_a_chunks():
+    stream, tiny = (cb.Stream(2, objective="power", z=20, size=50) for _ in range(2))
+    stream.add(POINTS)
+    for each in (stream, tiny):
+        each.add(1e-9 * POINTS)
+    assert stream.summary().weights.sum() == pytest.approx(400)
+    with pytest.raises(cb.InputError, match="beyond what a float can sum"):
+        tiny.summary()

@@ -1,5 +1,7 @@
 """Subspaces, regression and hyperplanes: their optima, samples and exact errors."""
 
+from fractions import Fraction
+
 import numpy as np
 import pytest
 from scipy.linalg import eigh
@@ -188,3 +190,36 @@ def test_many_parts_give_one_answer_at_any_thread_count():
 @pytest.mark.parametrize("label", ["regression with an intercept", "subspace 2"])
 def test_other_parameters_pass_the_checks(label):
     check_space(space_of(label), cases=30)
+
+
+def exact_residual(rows):
+    """Gaussian elimination on the Gram matrix, in fractions: its last pivot."""
+    table = np.vectorize(Fraction)(rows)
+    table = table.T @ table
+    for at in range(len(table) - 1):
+        table = table - np.outer(table[:, at], table[at]) / table[at, at]
+    return float(table[-1, -1])
+
+
+@pytest.mark.parametrize("offset", [1e6, 1e10, 1e11, 1e12, 1e14])
+def test_nearly_dependent_features_get_no_false_bound(offset):
+    for rng in map(np.random.default_rng, range(5)):
+        rows = rng.normal(size=(40, 3)) + offset
+        found, best = cb.solve(rows, 1, "regression"), exact_residual(rows)
+        assert found.lower_bound <= best
+        assert found.cost <= best * 1.001 or offset > 1e12
+
+
+def test_a_column_or_a_row_that_the_factor_hides_leaves_no_bound():
+    rows = ROWS[:40, :3].copy()
+    rows[:, 1] = rows[:, 0] + 1e-14 * rows[:, 2]
+    assert cb.solve(rows, 1, "regression").lower_bound <= exact_residual(rows)
+    rows[:, 1] = rows[:, 0] + (np.arange(40) == 0)
+    weights = np.append(1e-32, np.ones(39))
+    assert cb.solve(rows, 1, "regression", weights=weights).proof == "none"
+
+
+def test_a_feature_that_is_a_rounded_sum_is_dependent():
+    rows = np.column_stack([ROWS[:, 0] + 1.609 * ROWS[:, 1], ROWS])
+    found = cb.solve(rows, 1, "regression")
+    assert found.lower_bound == pytest.approx(cb.solve(ROWS, 1, "regression").cost, rel=1e-9)

@@ -54,7 +54,7 @@ def test_a_ring_gives_its_rows_one_weight_and_a_small_group_is_whole():
     assert summary.indices[-2:].tolist() == [3000, 3001]
     assert summary.weights[-2:].tolist() == [1, 1]
     assert len(np.unique(summary.weights.round(9))) < 60 < len(summary.points)
-    with pytest.raises(cb.Unfit, match="size above its 2 rough centres"):
+    with pytest.raises(cb.Unfit, match="size above the rough centres' number, 2"):
         cb.reduce(points, 2, algorithm="group_sampling", size=2, rough=GIVEN)
 
 
