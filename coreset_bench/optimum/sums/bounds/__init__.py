@@ -6,10 +6,14 @@
     boxes              the same dual with centres anywhere, in few dimensions
     reductions         runs `boxes`, and takes it to many rows, many columns and the sphere
     parts              adds up `lagrangian` over disjoint parts of many rows
+    peng_wei           a semidefinite relaxation on parts, for free centres in many dimensions
     holder             takes the others from the powers 1 and 2 to any power
 
-The four before it rest on one inequality, in multipliers.py; ascent.py only seeks good multipliers.
+From `lagrangian` to `parts` they rest on the inequality in multipliers.py; ascent.py only seeks
+good multipliers.
 """
+
+from dataclasses import replace
 
 from coreset_bench.optimum.scheduler import in_order
 from coreset_bench.optimum.sums.bounds import (
@@ -18,10 +22,16 @@ from coreset_bench.optimum.sums.bounds import (
     line,
     one_center,
     parts,
+    peng_wei,
     reductions,
     spectral,
 )
 
 # The quick and exact ones come first. Parts run beside them, as they always give something.
-_WHOLE = in_order(one_center.BOUND, line.BOUND, spectral.BOUND, lagrangian.BOUND, reductions.BOUND)
-BOUNDS = _WHOLE, parts.BOUND, holder.through(_WHOLE)
+_QUICK = one_center.BOUND, line.BOUND, spectral.BOUND
+_DUALS = lagrangian.BOUND, reductions.BOUND
+_FOR_POWERS = in_order(*_QUICK, peng_wei.BEYOND_BOXES, *_DUALS)
+_PARTS = replace(
+    parts.BOUND, applies=lambda each: parts.applies(each) and not peng_wei.suffices(each)
+)
+BOUNDS = in_order(*_QUICK, *_DUALS), _PARTS, peng_wei.BOUND, holder.through(_FOR_POWERS)

@@ -25,6 +25,7 @@ from coreset_bench.primitives.work import pass_steps, table_steps
 MAX_ROWS = 100_000
 BRANCH_STEP_SIZE = 0.004
 IDLE_SPLITS = 100
+HOPELESS = 1.2  # A relaxed bound that another beats by this factor will not catch up.
 
 
 def relaxation_factor(problem: Problem) -> float:
@@ -83,6 +84,8 @@ def seek(incumbent: Incumbent, rng: np.random.Generator) -> Task:
     while root.step_size > LAST_STEP_SIZE:
         yield from epoch(root, candidates, rng)
         incumbent.prove(root.bound / factor, "lagrangian, relaxed")
+        if incumbent.lower > HOPELESS * root.bound / factor > 0 and incumbent.gap < 0.3:
+            return
         yield from round_off(incumbent, root, candidates)
 
 

@@ -70,6 +70,8 @@ def _projected_bound(incumbent: Incumbent, rng: np.random.Generator) -> Task:
         for steps in _few_columns_bound(inner, rng):
             bound = inner.lower * (1 - rounding(problem.d))
             incumbent.prove(bound, f"{inner.bracket.proof}, projected")
+            if inner.upper < incumbent.lower:
+                return
             yield steps
 
 

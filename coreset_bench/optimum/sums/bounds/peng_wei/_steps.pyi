@@ -1,0 +1,18 @@
+from coreset_bench.model import Floats, Indices, Points
+
+def advance(
+    state: Points, costs: Points, block: Points, relaxation: float, per_cost: float
+) -> None: ...
+def begin(
+    pair_costs: Floats,
+    first: int,
+    roots: Floats,
+    guesses: Floats,
+    caps: Floats,
+    labels: Indices,
+    per_load: Floats,
+    scale: float,
+    per_cost: float,
+    costs: Points,
+    state: Points,
+) -> None: ...
