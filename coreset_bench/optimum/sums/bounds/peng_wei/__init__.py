@@ -16,9 +16,10 @@ serve. That gives each row a multiplier yᵢuᵢ, and the part a refund. Disjoin
     proof.py      y, τ and U for that G, and the one rigorous test
     part.py       those three in turn, within an allowance of work
     ledger.py     adds the parts up, with outliers and fixed centres
-    levels.py     larger parts and more steps as time allows, a part to a thread
+    level.py      all the parts of one size, a part to a thread
+    plan.py       larger parts and more steps, as time allows
 """
 
-from coreset_bench.optimum.sums.bounds.peng_wei.levels import BEYOND_BOXES, BOUND, suffices
+from coreset_bench.optimum.sums.bounds.peng_wei.plan import BEYOND_BOXES, BOUND, suffices
 
 __all__ = ["BEYOND_BOXES", "BOUND", "suffices"]

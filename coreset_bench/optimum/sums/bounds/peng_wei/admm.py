@@ -29,7 +29,7 @@ LOW = 2  # Vectors that follow the lowest eigenvalue, which the shift must outwe
 
 
 def first_rank(k: int, size: float) -> int:
-    return int(min(4 * k + 4, max(2 * k + 4, size / 4), size - 1))
+    return int(min(4 * k + 4, max(2 * k + 4, size / 10), size - 1))
 
 
 def pair_steps(problem: Problem, pairs: float) -> float:
@@ -58,7 +58,7 @@ class Relaxation:
         self._cut_costs: Points = self.costs
 
     def begin(self, pairs: Pairs, labels: Indices, served: Floats) -> Iterator[float]:
-        """From the incumbent's clusters. A row that they do not serve may join any, at its price."""
+        """From the incumbent's clusters. A row that they do not serve may join any."""
         part, size = self.part, self.part.n
         per_load = 1 / np.bincount(labels, np.square(self.roots))[labels]
         guesses = self._paid + FIRST_GAIN * per_load

@@ -15,7 +15,7 @@ from coreset_bench.optimum.sums.bounds.peng_wei.pairs import Pairs
 from coreset_bench.optimum.sums.bounds.peng_wei.proof import Proof, proof_steps, prove
 from coreset_bench.primitives.rounding import rounding
 
-LEAST_STEPS = 12
+LEAST_STEPS = 6
 CUT_FROM = 9
 CUT_RANK, CUTS_PER_ROW = 2.5, 35  # Typical, with cuts: the rank's growth, and their number.
 FIRST_CHECK = 100

@@ -71,6 +71,7 @@ def _is_definite(table: Floats) -> bool:
 def _leading(relaxation: Relaxation, table: Points) -> tuple[Points, Points]:
     """Estimates of the eigenvalues of −JGJ, downwards, and the first k of their vectors."""
     size, rank = relaxation.vectors.shape
+    basis: Points
     products: Points
     if KRYLOV_BLOCKS * rank >= size:
         basis = relaxation.centred(np.eye(size, dtype=np.float32))

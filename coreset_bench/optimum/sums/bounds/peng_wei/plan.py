@@ -4,33 +4,31 @@ A part's proof replaces theirs as soon as it is better, so a level need not fini
 """
 
 import math
-from collections.abc import Generator
-from dataclasses import dataclass
+from collections.abc import Callable
 
 import numpy as np
 
 from coreset_bench.model import Problem
+from coreset_bench.optimum.budget import Budget
 from coreset_bench.optimum.incumbent import Incumbent
-from coreset_bench.optimum.lanes import lanes_for, side_by_side
+from coreset_bench.optimum.lanes import lanes_for
 from coreset_bench.optimum.scheduler import Method, Task
 from coreset_bench.optimum.sums.bounds.parts import has_formula
 from coreset_bench.optimum.sums.bounds.peng_wei.dealing import places_of
 from coreset_bench.optimum.sums.bounds.peng_wei.ledger import Ledger
-from coreset_bench.optimum.sums.bounds.peng_wei.pairs import pairs_for
-from coreset_bench.optimum.sums.bounds.peng_wei.part import LEAST_STEPS, PartWork, part_steps
+from coreset_bench.optimum.sums.bounds.peng_wei.level import MAX_ROWS, Level
+from coreset_bench.optimum.sums.bounds.peng_wei.part import LEAST_STEPS, part_steps
 from coreset_bench.optimum.sums.bounds.reductions import EASY_DIMENSIONS, has_boxes
 from coreset_bench.optimum.sums.costs import edge_loss
 from coreset_bench.primitives.work import pass_steps
 
 MAX_K = 256
 MIN_ROWS, MIN_ROWS_PER_CENTER = 200, 5  # Of a part, which has up to twice as many at first.
-MAX_ROWS = 4096
-MAX_CELLS = 1 << 25  # Of the parts that are worked on at once; a cell takes up to 40 bytes.
-CUT_ROWS, CUT_ROWS_PER_CENTER = 300, 16  # Smaller parts gain more from growing than from cuts.
-PLAIN_STEPS, FEW_CUT_STEPS, CUT_STEPS = 24, 35, 90
+CUT_ROWS, CUT_ROWS_PER_CENTER = 450, 16  # Smaller parts gain more from growing than from cuts.
+FIRST_STEPS, PLAIN_STEPS, FEW_CUT_STEPS, CUT_STEPS = 12, 24, 35, 90
 GROWTH = 12  # The most by which a level's work exceeds the last one's.
 SHARE = 5.0  # Against 1 for the search for centres.
-USABLE = 0.8  # Of the budget that is left.
+USABLE = 0.9  # Of the work that is expected to fit.
 BOXES_FIRST, BOXES_GAP = 0.15, 0.1
 
 
@@ -52,22 +50,35 @@ def _start(incumbent: Incumbent) -> float:
 
 
 def seek(incumbent: Incumbent, rng: np.random.Generator) -> Task:
-    problem, budget = incumbent.problem, incumbent.budget
+    # Its own pace takes in the time that the other methods get.
+    own = Budget(seconds=incumbent.budget.seconds_left)
+
+    def work_left() -> float:
+        return USABLE * min(own.affordable_steps, incumbent.budget.steps * SHARE / (SHARE + 1))
+
+    for steps in _levels(incumbent, work_left, rng):
+        own.spend(steps)
+        yield steps
+
+
+def _levels(incumbent: Incumbent, work_left: Callable[[], float], rng: np.random.Generator) -> Task:
+    problem, threads = incumbent.problem, lanes_for(incumbent.budget)
     if _has_easy_boxes(problem) and incumbent.gap < BOXES_GAP:
         return
     count = _most_parts(problem)
     rows, weights = yield from places_of(problem, incumbent.centers, count, rng)
     yield 2 * pass_steps(problem)
-    edge = edge_loss(problem, problem.nearest(incumbent.centers)[0])
-    ledger, threads = Ledger(problem, rows, weights, edge), lanes_for(budget)
-    work, cutting, is_last = _least_work(incumbent), False, False
-    while not (yield from Level(incumbent, ledger, count, cutting, threads).task(work, rng)):
-        if is_last:
+    ledger = Ledger(
+        problem, rows, weights, edge_loss(problem, problem.nearest(incumbent.centers)[0])
+    )
+    work, cutting = _first_work(incumbent, FIRST_STEPS), False
+    while True:
+        level = Level(incumbent, ledger, count, cutting, threads, work_left)
+        if (yield from level.task(work, rng)) or work == math.inf:
             return
         # A level leaves the next one several times its own work, or takes all that is left.
-        left = USABLE * budget.affordable_steps
-        work = left if (is_last := left < 4 * GROWTH * work) else GROWTH * work
-        count, cutting = _level(problem, len(rows), count, work, threads)
+        work = math.inf if work_left() < 4 * GROWTH * work else GROWTH * work
+        count, cutting = _level(problem, len(rows), count, min(work, work_left()), threads)
 
 
 def _most_parts(problem: Problem) -> int:
@@ -75,17 +86,16 @@ def _most_parts(problem: Problem) -> int:
     return 1 << max(0, math.floor(math.log2(problem.n / smallest)))
 
 
-def _least_work(incumbent: Incumbent) -> float:
-    """Of the first level."""
+def _first_work(incumbent: Incumbent, steps: int) -> float:
     problem, count = incumbent.problem, _most_parts(incumbent.problem)
-    each = part_steps(problem, problem.n / count, LEAST_STEPS, cutting=False)
+    each = part_steps(problem, problem.n / count, steps, cutting=False)
     return math.ceil(count / lanes_for(incumbent.budget)) * each
 
 
 def suffices(incumbent: Incumbent) -> bool:
     """It is in time to reach every row, so that no cruder bound is needed in its place."""
     in_time = BEYOND_BOXES.applies(incumbent) and incumbent.budget.affordable_steps
-    return in_time > 1.5 * _least_work(incumbent)
+    return in_time > 1.5 * _first_work(incumbent, LEAST_STEPS)
 
 
 def _level(problem: Problem, places: int, most: int, work: float, threads: int) -> tuple[int, bool]:
@@ -102,54 +112,6 @@ def _level(problem: Problem, places: int, most: int, work: float, threads: int) 
     if cut := afforded(large, CUT_STEPS, True) or afforded(large[:1], FEW_CUT_STEPS, True):
         return min(cut), True
     return min(afforded(counts, PLAIN_STEPS, False), default=most), False
-
-
-@dataclass
-class Level:
-    incumbent: Incumbent
-    ledger: Ledger
-    count: int
-    cutting: bool
-    threads: int
-    _fresh: int = 0
-
-    def task(self, work: float, rng: np.random.Generator) -> Generator[float, None, bool]:
-        """It returns whether no later level could do better."""
-        problem, size = self.incumbent.problem, len(self.ledger.rows) / self.count
-        yield 2 * pass_steps(problem)
-        centers = self.incumbent.centers
-        distances = problem.nearest(centers)[0]
-        counted = problem.counted_weights(distances) / problem.weights * problem.masses
-        pairs = pairs_for(problem, distances / problem.scales, counted)
-        edge, stalled = edge_loss(problem, distances), self.cutting
-        lanes = max(1, min(self.threads, int(MAX_CELLS / size**2)))
-        for first in range(0, self.count, lanes):
-            places = [
-                slice(at, None, self.count) for at in range(self.count)[first : first + lanes]
-            ]
-            parts = [PartWork(self.ledger.part(each), pairs, centers, edge) for each in places]
-            left = min(work, USABLE * self.incumbent.budget.affordable_steps)
-            allowance = left / math.ceil((self.count - first) / lanes)
-            tasks = [each.task(allowance, self.cutting, rng.spawn(1)[0]) for each in parts]
-            for steps in side_by_side(tasks, self.incumbent.budget):
-                self._enter(places, parts, first + lanes)
-                work -= steps
-                yield steps
-            self._enter(places, parts, first + lanes)
-            stalled &= all(each.stalled for each in parts)
-        return stalled and (self.count == 1 or 2 * size > MAX_ROWS)
-
-    def _enter(self, places: list[slice], parts: list[PartWork], done: int) -> None:
-        for each, part in zip(places, parts, strict=True):
-            if part.proof:
-                self.ledger.enter(each, part.part, part.proof)
-                part.proof, self._fresh = None, self._fresh + 1
-        # Adding up reads every place, so many small parts wait for one another.
-        if self._fresh and (32 * self._fresh >= self.count or done >= self.count):
-            self._fresh = 0
-            self.incumbent.prove(
-                self.ledger.bound(), "semidefinite" + ", in parts" * (self.count > 1)
-            )
 
 
 BEYOND_BOXES = Method(lambda each: applies(each) and not _has_easy_boxes(each.problem), seek)
