@@ -1,3 +1,6 @@
+import numpy as np
+from numpy.typing import NDArray
+
 from coreset_bench.model import Floats, Indices
 
 def profits_of(costs: Floats, picked: Indices, multipliers: Floats) -> Floats:
@@ -12,8 +15,12 @@ class Offers:
     def size(self) -> int:
         """The costs held."""
 
-    def add(self, costs: Floats, picked: Indices) -> bool:
-        """Append the picked lines of a table in order. False if they did not all fit."""
+    @property
+    def lists(self) -> tuple[Indices, NDArray[np.int32], Floats]:
+        """Where each candidate's entries start, and their rows and costs."""
+
+    def add(self, costs: Floats, picked: Indices, rows: Indices) -> bool:
+        """Append the picked lines of a table of these rows. False if they did not all fit."""
 
     def profits(self, multipliers: Floats) -> Floats: ...
     def shortfall(self, multipliers: Floats, openings: Floats) -> Floats:

@@ -48,8 +48,13 @@ cdef class Offers:
     def size(self):
         return self.starts[self.count]
 
-    def add(self, const double[:, ::1] costs, const int64_t[::1] picked):
-        cdef Py_ssize_t n = len(self.limits), place, row, end = self.starts[self.count]
+    @property
+    def lists(self):
+        return (np.asarray(self.starts)[: self.count + 1], np.asarray(self.rows)[: self.size],
+                np.asarray(self.costs)[: self.size])
+
+    def add(self, const double[:, ::1] costs, const int64_t[::1] picked, const int64_t[::1] rows):
+        cdef Py_ssize_t n = len(rows), place, row, end = self.starts[self.count]
         cdef const double* cost
         cdef const double* limits = &self.limits[0]
         cdef int32_t* kept_rows = &self.rows[0]
@@ -59,8 +64,8 @@ cdef class Offers:
                 return False
             cost = &costs[picked[place], 0]
             for row in range(n):
-                kept_rows[end], kept_costs[end] = row, cost[row]
-                end += cost[row] < limits[row]
+                kept_rows[end], kept_costs[end] = rows[row], cost[row]
+                end += cost[row] < limits[rows[row]]
             self.count += 1
             self.starts[self.count] = end
         return True

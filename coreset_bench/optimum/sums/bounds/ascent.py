@@ -13,8 +13,8 @@ import numpy as np
 from coreset_bench.model import Floats, Indices, Problem
 from coreset_bench.optimum.incumbent import Incumbent
 from coreset_bench.optimum.scheduler import Task
-from coreset_bench.optimum.sums.bounds._offers import Offers
-from coreset_bench.optimum.sums.bounds.multipliers import FIRST_STEP_SIZE, Multipliers, SiteCosts
+from coreset_bench.optimum.sums.bounds.multipliers import FIRST_STEP_SIZE, Multipliers
+from coreset_bench.optimum.sums.bounds.site_costs import SiteCosts
 from coreset_bench.optimum.sums.costs import MAX_COSTS, open_service, service_steps
 from coreset_bench.optimum.sums.local_search import settle
 from coreset_bench.primitives.sampling import largest
@@ -22,6 +22,7 @@ from coreset_bench.primitives.work import CALL_STEPS
 
 EPOCH_STEPS = 50
 DECAY = 0.99
+CORE_ENTRIES = 150  # For each row, in the lists of one epoch.
 
 
 @dataclass(order=True)
@@ -38,6 +39,8 @@ class Subproblem:
     profits: Floats | None = field(default=None, compare=False)
     openings: Floats = field(default_factory=lambda: np.zeros(0), compare=False)
     """How often each allowed candidate was among the best k of late."""
+    entries: float = field(default=0.0, compare=False)
+    """How many rows a candidate listed of late, on average."""
 
     @classmethod
     def root(cls, problem: Problem, centers: Floats, count: int, ceilings: Floats) -> "Subproblem":
@@ -51,16 +54,11 @@ def ascend(
     """The best multipliers of an epoch of steps. A candidate may open `copies` times."""
     n, multipliers = candidates.problem.n, node.multipliers
     limits = multipliers.limits(node.step_size)
-    # Where not all fit, the steps see the most profitable candidates and as many random ones.
-    ranks = rng.permutation(len(node.allowed))
-    if node.profits is not None:
-        ranks = np.minimum(ranks, np.argsort(np.argsort(-node.profits, kind="stable")))
-    order = np.argsort(ranks, kind="stable")
-    offers = Offers(limits, len(order), min(len(order) * n, max(2**21, 150 * n)))
-    for table, lines, steps in candidates.blocks(node.allowed[order]):
-        yield 1.5 * steps
-        if not offers.add(table, lines):
-            break
+    order, capacity = _by_promise(node, candidates, rng), max(2**21, CORE_ENTRIES * n)
+    if candidates.neighbours:  # Their blocks come in any order, so the choice is made beforehand.
+        order, capacity = order[: int(capacity / (node.entries or 2 * n / node.k))], 3 * capacity
+    offers, places = yield from candidates.offers(node.allowed[order], limits, capacity)
+    node.entries = 1 + offers.size / max(offers.count, 1)
     best, best_bound, counts = multipliers, -math.inf, np.zeros(offers.count)
     for step in range(EPOCH_STEPS):
         if step % 10 == 0:
@@ -77,9 +75,19 @@ def ascend(
         multipliers = multipliers.stepped(shortfall, node.step_size * DECAY**step, limits)
     held_back = (multipliers.values >= limits) & (limits < multipliers.ceilings)
     node.step_size *= DECAY ** (EPOCH_STEPS if held_back.mean() < 0.02 else EPOCH_STEPS / 5)
-    node.multipliers, node.openings = multipliers, np.zeros(len(order))
-    node.openings[order[: offers.count]] = counts / EPOCH_STEPS
+    node.multipliers, node.openings = multipliers, np.zeros(len(node.allowed))
+    node.openings[order[places]] = counts / EPOCH_STEPS
     return best
+
+
+def _by_promise(node: Subproblem, candidates: SiteCosts, rng: np.random.Generator) -> Indices:
+    """Where not all fit, the steps see the most profitable candidates and as many random ones."""
+    ranks = rng.permutation(len(node.allowed))
+    if node.profits is not None:
+        ranks = np.minimum(ranks, np.argsort(np.argsort(-node.profits, kind="stable")))
+        if candidates.neighbours:
+            ranks[node.openings > 0] = -1
+    return np.argsort(ranks, kind="stable")
 
 
 def round_off(incumbent: Incumbent, node: Subproblem, candidates: SiteCosts) -> Task:
@@ -93,7 +101,7 @@ def round_off(incumbent: Incumbent, node: Subproblem, candidates: SiteCosts) -> 
     service, swapped = open_service(problem, centers), True
     while swapped:
         swapped, start = False, 0
-        for table, lines, steps in candidates.blocks(favoured):
+        for _, table, lines, _, steps in candidates.blocks(favoured):
             yield 4 * steps
             slots, taken = service.improve(table[lines])
             centers[slots] = candidates.points[favoured[start:][taken]]

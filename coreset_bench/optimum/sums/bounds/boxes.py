@@ -15,8 +15,9 @@ from coreset_bench.optimum.incumbent import Incumbent
 from coreset_bench.optimum.scheduler import Task
 from coreset_bench.optimum.sums.bounds._peaks import PeakSearch
 from coreset_bench.optimum.sums.bounds.ascent import Subproblem, ascend, round_off
-from coreset_bench.optimum.sums.bounds.multipliers import FIRST_STEP_SIZE, LAST_STEP_SIZE, SiteCosts
+from coreset_bench.optimum.sums.bounds.multipliers import FIRST_STEP_SIZE, LAST_STEP_SIZE
 from coreset_bench.optimum.sums.bounds.norm_power import power
+from coreset_bench.optimum.sums.bounds.site_costs import SiteCosts
 from coreset_bench.optimum.sums.costs import fixed_costs
 from coreset_bench.primitives.rounding import rounding
 from coreset_bench.primitives.sampling import draw_rows, largest

@@ -16,15 +16,20 @@ from coreset_bench.model.bracket import PROVED_GAP
 from coreset_bench.optimum.incumbent import Incumbent
 from coreset_bench.optimum.scheduler import Method, Task
 from coreset_bench.optimum.sums.bounds.ascent import Subproblem, ascend, round_off
-from coreset_bench.optimum.sums.bounds.multipliers import FIRST_STEP_SIZE, LAST_STEP_SIZE, SiteCosts
+from coreset_bench.optimum.sums.bounds.multipliers import FIRST_STEP_SIZE, LAST_STEP_SIZE
 from coreset_bench.optimum.sums.bounds.reductions import EASY_DIMENSIONS, has_boxes
+from coreset_bench.optimum.sums.bounds.rounding_off import swap_by_lists
+from coreset_bench.optimum.sums.bounds.site_costs import SiteCosts
 from coreset_bench.optimum.sums.costs import MAX_COSTS, cost_table, fixed_costs
+from coreset_bench.optimum.sums.neighbours import has_neighbours
 from coreset_bench.primitives.sampling import largest
 from coreset_bench.primitives.work import pass_steps, table_steps
 
 MAX_ROWS = 100_000
+ROUNDING_STEP_SIZE = 0.01
 BRANCH_STEP_SIZE = 0.004
 IDLE_SPLITS = 100
+DENSE_SWAPS = 1 << 18  # Past so many rows times centres, swaps are quicker on neighbour lists.
 HOPELESS = 1.2  # A relaxed bound that another beats by this factor will not catch up.
 
 
@@ -73,12 +78,16 @@ def seek(incumbent: Incumbent, rng: np.random.Generator) -> Task:
     candidates = SiteCosts(problem, np.unique(np.asarray(places, np.float64), axis=0))
     # A table too large to store is made anew in every epoch, and the first few prove little.
     tables = 2 if problem.n * len(candidates.points) <= MAX_COSTS else 12
-    if not incumbent.budget.affords(tables * table_steps(problem, len(candidates.points))):
+    pruned = has_neighbours(problem) and problem.space.kernel
+    if not (pruned or incumbent.budget.affords(tables * table_steps(problem, len(places)))):
         return
     yield from candidates.store()
+    yield from candidates.index(rng)
     ceilings = factor * fixed_costs(problem)  # The whole cost is then at most `factor` times OPT.
     root = Subproblem.root(problem, incumbent.centers, len(candidates.points), ceilings)
     if sites is not None:
+        if candidates.neighbours or problem.k * problem.n > DENSE_SWAPS:
+            yield from _by_lists(incumbent, root, candidates, rng)
         yield from _branch(incumbent, root, candidates, rng)
         return
     while root.step_size > LAST_STEP_SIZE:
@@ -87,6 +96,27 @@ def seek(incumbent: Incumbent, rng: np.random.Generator) -> Task:
         if incumbent.lower > HOPELESS * root.bound / factor > 0 and incumbent.gap < 0.3:
             return
         yield from round_off(incumbent, root, candidates)
+
+
+def _by_lists(
+    incumbent: Incumbent, root: Subproblem, candidates: SiteCosts, rng: np.random.Generator
+) -> Task:
+    """Raise the root's bound and swap in turn, each time warmer again, while the gap shrinks."""
+    last_gap, budget = math.inf, incumbent.budget
+    while _is_open(incumbent, root) and incumbent.gap < 0.97 * last_gap:
+        last_gap, since = incumbent.gap, budget.spent
+        while _is_open(incumbent, root) and len(root.allowed) > root.k:
+            yield from epoch(root, candidates, rng, incumbent.upper * (1 + PROVED_GAP / 10))
+            incumbent.prove(root.bound, "lagrangian")
+            is_cold = (
+                root.step_size < min(incumbent.gap / 4, LAST_STEP_SIZE) or root.step_size < 1e-5
+            )
+            if is_cold or root.step_size < ROUNDING_STEP_SIZE:
+                shaking = (budget.spent - since) * (0.3 if is_cold else 0.02)
+                yield from swap_by_lists(incumbent, root, candidates, shaking, rng)
+            if is_cold:
+                break
+        root.step_size = min(max(3 * incumbent.gap, 4 * LAST_STEP_SIZE), FIRST_STEP_SIZE)
 
 
 def _branch(

@@ -11,58 +11,16 @@ out escapes its multipliers, so `edge` times that weight comes off the bound.
 """
 
 import math
-from collections.abc import Generator, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from coreset_bench.model import Floats, Indices, Problem, chunks
-from coreset_bench.optimum.scheduler import Task
-from coreset_bench.optimum.sums.bounds._offers import profits_of
-from coreset_bench.optimum.sums.costs import MAX_COSTS, cost_table, edge_loss
+from coreset_bench.model import Floats, Problem
+from coreset_bench.optimum.sums.costs import edge_loss
 from coreset_bench.primitives.rounding import rounding
-from coreset_bench.primitives.work import CALL_STEPS, table_steps
 
 MOMENTUM = 0.9
 FIRST_STEP_SIZE, LAST_STEP_SIZE = 0.05, 5e-4
-
-
-class SiteCosts:
-    """Possible centres, and their table of costs: stored if it is small, else made in blocks."""
-
-    def __init__(self, problem: Problem, points: Floats) -> None:
-        self.problem, self.points = problem, points
-        self.table: Floats | None = None
-
-    def store(self) -> Task:
-        if len(self.points) * self.problem.n <= MAX_COSTS:
-            table = np.empty((len(self.points), self.problem.n))
-            for part in self._parts(len(table)):
-                yield table_steps(self.problem, part.stop - part.start)
-                table[part] = cost_table(self.problem, self.points[part])
-            self.table = table
-
-    def blocks(self, chosen: Indices) -> Iterator[tuple[Floats, Indices, float]]:
-        """Tables, the lines of each that are the next of `chosen`, and the steps they take."""
-        for part in self._parts(len(chosen)):
-            some = chosen[part]
-            steps = 2 * CALL_STEPS + 0.5 * len(some) * self.problem.n
-            if self.table is not None:
-                yield self.table, some, steps
-            else:
-                steps += table_steps(self.problem, len(some))
-                yield cost_table(self.problem, self.points[some]), np.arange(len(some)), steps
-
-    def profits(self, multipliers: Floats, chosen: Indices) -> Generator[float, None, Floats]:
-        """Σ max(0, multiplier − cost) over the rows, for each chosen candidate."""
-        parts = []
-        for table, lines, steps in self.blocks(chosen):
-            yield steps
-            parts.append(profits_of(table, lines, multipliers))
-        return np.concatenate(parts)
-
-    def _parts(self, count: int) -> Iterator[slice]:
-        return chunks(count, self.problem.n * (1 + self.problem.d // 64))
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,7 +15,8 @@ from coreset_bench.optimum.scheduler import Method, Task
 from coreset_bench.optimum.sums.bounds import line, one_center
 from coreset_bench.optimum.sums.bounds.ascent import Subproblem
 from coreset_bench.optimum.sums.bounds.lagrangian import epoch, is_small, relaxation_factor
-from coreset_bench.optimum.sums.bounds.multipliers import SiteCosts, droppable_weight
+from coreset_bench.optimum.sums.bounds.multipliers import droppable_weight
+from coreset_bench.optimum.sums.bounds.site_costs import SiteCosts
 from coreset_bench.optimum.sums.costs import edge_loss, fixed_costs
 from coreset_bench.primitives.rounding import rounding
 from coreset_bench.primitives.sampling import shuffled_rows

@@ -12,28 +12,49 @@ from coreset_bench.model import Floats, Indices, Points, Problem, chunks
 from coreset_bench.primitives.scatter import one_blas_thread
 from coreset_bench.primitives.work import CALL_STEPS, pass_steps
 
+MIN_ROWS, MIN_ROWS_PER_CENTER = 200, 5  # Of a part, which has up to twice as many at first.
 AXES = 8
 AXIS_ROWS = 512
 CELLS = 1024
 HEAVY = 3.0  # No place holds more than so many times a mean row's cost or mass.
 
 
+def part_count(problem: Problem, places: int) -> int:
+    """The most parts: a power of 2, so that those of one level join up in the next."""
+    return 1 << max((places // max(MIN_ROWS, MIN_ROWS_PER_CENTER * problem.k)).bit_length() - 1, 0)
+
+
 def places_of(
-    problem: Problem, centers: Floats, most_parts: int, rng: np.random.Generator
+    problem: Problem, centers: Floats, rng: np.random.Generator
 ) -> Generator[float, None, tuple[Indices, Floats]]:
     """Each place's row and weight. Part i of p is the places i, i + p, i + 2p, …"""
-    yield pass_steps(problem) + 30 * problem.n
+    yield 2 * pass_steps(problem) + 150 * problem.n
     distances, labels = problem.nearest(centers)
-    order = np.arange(problem.n)
+    rows, weights = _without_repeats(problem, distances)
+    order, most_parts = np.arange(len(rows)), part_count(problem, len(rows))
     if most_parts > 1:
         features = yield from _main_axes(problem.points, rng)
-        order = yield from _by_cells(features, labels)
-    edge = problem.outlier_edge(distances)
-    costs = problem.objective.losses(np.minimum(distances, edge)) * problem.weights
-    loads = np.maximum(costs / (costs.mean() or 1), problem.masses / problem.masses.mean())
+        order = yield from _by_cells(features[rows], labels[rows])
+    losses = problem.objective.losses(np.minimum(distances[rows], problem.outlier_edge(distances)))
+    costs, masses = losses * weights, (problem.masses / problem.weights)[rows] * weights
+    loads = np.maximum(costs / (costs.mean() or 1), masses / masses.mean())
     copies = np.ceil(loads / HEAVY).clip(1, most_parts).astype(np.int64)
-    rows = np.repeat(order, copies[order])
-    return rows, (problem.weights / copies)[rows]
+    order = np.repeat(order, copies[order])
+    return rows[order], (weights / copies)[order]
+
+
+def _without_repeats(problem: Problem, distances: Floats) -> tuple[Indices, Floats]:
+    """Equal rows are equally far from their centre, so sorting by that finds most of them."""
+    mix = np.sin(np.add(problem.points[:, 0], 2 * problem.points[:, -1], dtype=np.float64))
+    order = np.argsort(distances * (1 + 1e-9 * mix))  # The mix parts unlike rows that tie.
+    same = distances[order[1:]] == distances[order[:-1]]
+    suspects = np.flatnonzero(same)
+    for part in chunks(len(suspects), problem.d):
+        one, other = order[suspects[part]], order[suspects[part] + 1]
+        alike = (problem.points[one] == problem.points[other]).all(axis=1)
+        same[suspects[part]] = alike & (problem.scales[one] == problem.scales[other])
+    firsts = np.flatnonzero(np.append(True, ~same))
+    return order[firsts], np.add.reduceat(problem.weights[order], firsts)
 
 
 def _main_axes(points: Points, rng: np.random.Generator) -> Generator[float, None, Floats]:

@@ -14,7 +14,7 @@ from coreset_bench.optimum.incumbent import Incumbent
 from coreset_bench.optimum.lanes import lanes_for
 from coreset_bench.optimum.scheduler import Method, Task
 from coreset_bench.optimum.sums.bounds.parts import has_formula
-from coreset_bench.optimum.sums.bounds.peng_wei.dealing import places_of
+from coreset_bench.optimum.sums.bounds.peng_wei.dealing import part_count, places_of
 from coreset_bench.optimum.sums.bounds.peng_wei.ledger import Ledger
 from coreset_bench.optimum.sums.bounds.peng_wei.level import MAX_ROWS, Level
 from coreset_bench.optimum.sums.bounds.peng_wei.part import LEAST_STEPS, part_steps
@@ -23,13 +23,12 @@ from coreset_bench.optimum.sums.costs import edge_loss
 from coreset_bench.primitives.work import pass_steps
 
 MAX_K = 256
-MIN_ROWS, MIN_ROWS_PER_CENTER = 200, 5  # Of a part, which has up to twice as many at first.
 CUT_ROWS, CUT_ROWS_PER_CENTER = 450, 16  # Smaller parts gain more from growing than from cuts.
 FIRST_STEPS, PLAIN_STEPS, FEW_CUT_STEPS, CUT_STEPS = 12, 24, 35, 90
 GROWTH = 12  # The most by which a level's work exceeds the last one's.
 SHARE = 5.0  # Against 1 for the search for centres.
 USABLE = 0.9  # Of the work that is expected to fit.
-BOXES_FIRST, BOXES_GAP = 0.15, 0.1
+BOXES_FIRST, BOXES_GAP = 0.06, 0.1
 
 
 def applies(incumbent: Incumbent) -> bool:
@@ -40,6 +39,11 @@ def applies(incumbent: Incumbent) -> bool:
 
 def _has_easy_boxes(problem: Problem) -> bool:
     return has_boxes(problem) and problem.d <= EASY_DIMENSIONS
+
+
+def _share(incumbent: Incumbent) -> float:
+    """Time that is too short to reach every row is better spent on a cruder bound."""
+    return SHARE if _has_easy_boxes(incumbent.problem) or suffices(incumbent) else 0.5
 
 
 def _start(incumbent: Incumbent) -> float:
@@ -65,13 +69,13 @@ def _levels(incumbent: Incumbent, work_left: Callable[[], float], rng: np.random
     problem, threads = incumbent.problem, lanes_for(incumbent.budget)
     if _has_easy_boxes(problem) and incumbent.gap < BOXES_GAP:
         return
-    count = _most_parts(problem)
-    rows, weights = yield from places_of(problem, incumbent.centers, count, rng)
+    rows, weights = yield from places_of(problem, incumbent.centers, rng)
     yield 2 * pass_steps(problem)
     ledger = Ledger(
         problem, rows, weights, edge_loss(problem, problem.nearest(incumbent.centers)[0])
     )
-    work, cutting = _first_work(incumbent, FIRST_STEPS), False
+    count, cutting = part_count(problem, len(rows)), False
+    work = _first_work(incumbent, len(rows), FIRST_STEPS)
     while True:
         level = Level(incumbent, ledger, count, cutting, threads, work_left)
         if (yield from level.task(work, rng)) or work == math.inf:
@@ -81,21 +85,16 @@ def _levels(incumbent: Incumbent, work_left: Callable[[], float], rng: np.random
         count, cutting = _level(problem, len(rows), count, min(work, work_left()), threads)
 
 
-def _most_parts(problem: Problem) -> int:
-    smallest = max(MIN_ROWS, MIN_ROWS_PER_CENTER * problem.k)
-    return 1 << max(0, math.floor(math.log2(problem.n / smallest)))
-
-
-def _first_work(incumbent: Incumbent, steps: int) -> float:
-    problem, count = incumbent.problem, _most_parts(incumbent.problem)
-    each = part_steps(problem, problem.n / count, steps, cutting=False)
+def _first_work(incumbent: Incumbent, places: int, steps: int) -> float:
+    problem, count = incumbent.problem, part_count(incumbent.problem, places)
+    each = part_steps(problem, places / count, steps, cutting=False)
     return math.ceil(count / lanes_for(incumbent.budget)) * each
 
 
 def suffices(incumbent: Incumbent) -> bool:
     """It is in time to reach every row, so that no cruder bound is needed in its place."""
     in_time = BEYOND_BOXES.applies(incumbent) and incumbent.budget.affordable_steps
-    return in_time > 1.5 * _first_work(incumbent, LEAST_STEPS)
+    return in_time > 2 * _first_work(incumbent, incumbent.problem.n, LEAST_STEPS)
 
 
 def _level(problem: Problem, places: int, most: int, work: float, threads: int) -> tuple[int, bool]:
@@ -115,4 +114,4 @@ def _level(problem: Problem, places: int, most: int, work: float, threads: int) 
 
 
 BEYOND_BOXES = Method(lambda each: applies(each) and not _has_easy_boxes(each.problem), seek)
-BOUND = Method(applies, seek, lambda incumbent: SHARE, _start)
+BOUND = Method(applies, seek, _share, _start)

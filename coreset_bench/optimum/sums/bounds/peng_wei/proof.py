@@ -80,7 +80,7 @@ def _leading(relaxation: Relaxation, table: Points) -> tuple[Points, Points]:
         basis = relaxation.vectors
         products = table @ basis
         for _ in range(KRYLOV_BLOCKS - 1):
-            block = products[:, -rank:]
+            block: Points = products[:, -rank:]
             for _ in range(2):
                 block = relaxation.orthonormal(block - basis @ (basis.T @ block))
             basis, products = np.hstack([basis, block]), np.hstack([products, table @ block])
