@@ -16,7 +16,7 @@ class SparseSwaps:
         ceilings: Floats,
         opened: Indices,
     ) -> None:
-        """Site s lists the rows and costs from starts[s] to starts[s + 1], all below the ceilings."""
+        """Site s lists rows and costs from starts[s] to starts[s + 1], all below the ceilings."""
 
     @property
     def opened(self) -> Indices: ...

@@ -43,7 +43,7 @@ class Neighbours:
         self._counts = np.bincount(self._rows.labels, minlength=len(self._rows.pivots))
 
     def groups(self, chosen: Indices, limits: Floats) -> Iterator[tuple[Indices, Indices]]:
-        """Places in `chosen`, with every row that one of those sites may cost less than its limit."""
+        """Places in `chosen`, with every row that may cost less than its limit at one of them."""
         problem, rows, sites = self.problem, self._rows, self._sites
         pairwise, ends = problem.space.passes.pairwise, np.cumsum(self._counts)
         reaches = (limits / problem.masses) ** (1 / (problem.objective.power or 1))
