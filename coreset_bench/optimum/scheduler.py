@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Generic, Protocol, TypeAlias, TypeVar
 
 import numpy as np
@@ -35,6 +36,7 @@ class Method(Generic[Search]):
     applies: Callable[[Search], bool]
     task: Callable[[Search, np.random.Generator], Task]
     share: Callable[[Search], float] = lambda search: 1.0
+    """It is asked anew at every turn."""
     start: Callable[[Search], float] = lambda search: 0.0
     """The steps that each other method gets before its first."""
     backs_off: bool = False
@@ -44,7 +46,7 @@ class Method(Generic[Search]):
 @dataclass(eq=False)
 class _Turn:
     task: Task
-    share: float
+    share: Callable[[], float]
     due: float
     backs_off: bool
     piece: float = 0.0
@@ -60,12 +62,14 @@ def schedule(
     """Do pieces of work until the bracket closes, or no task has a piece that fits."""
     budget = search.budget
     turns = [
-        _Turn(each.task(search, rng), each.share(search), each.start(search), each.backs_off)
+        _Turn(
+            each.task(search, rng), partial(each.share, search), each.start(search), each.backs_off
+        )
         for each in methods
         if each.applies(search)
     ]
     while turns and not search.closed:
-        turn = min(turns, key=lambda turn: turn.due + turn.piece / turn.share)
+        turn = min(turns, key=lambda turn: turn.due + turn.piece / turn.share())
         if not budget.affords(turn.piece):
             turns.remove(turn)
             continue
@@ -76,7 +80,7 @@ def schedule(
         if budget.spent > spent:
             helped = not turn.backs_off or search.width < (1 - HELPFUL) * width
             turn.failures = 0 if helped else min(turn.failures + 1, MAX_FAILURES)
-            turn.due += (budget.spent - spent) / turn.share * BACK_OFF**turn.failures
+            turn.due += (budget.spent - spent) / turn.share() * BACK_OFF**turn.failures
         if budget.spent > spent or search.closed:
             after_each()  # It may open the bracket again.
         turn.piece = piece or 0.0

@@ -20,6 +20,7 @@ MAX_POOL_CELLS = 4_000_000
 MAX_ROWS_ADDED = 4_096
 MAX_POOLED_OUTLIERS = 1_000
 MANY_OUTLIERS = 40
+NARROW_GAP = 0.03
 HEAD_START = 3e8
 
 
@@ -60,6 +61,8 @@ class PoolSearch:
         self.centers, self.cost = incumbent.centers, incumbent.upper
         """The best on the pool, and their cost on it; or the incumbent's."""
         self.checked, self.last_check, self.passes = True, 0.0, 0
+        self.net: Demand | None = None
+        """See net.py."""
 
     @property
     def top(self) -> float:
@@ -83,6 +86,10 @@ class PoolSearch:
     def heuristic_share(self) -> float:
         """Of the budget, beside 1 for the exact search."""
         return 0.05 if self.within_reach else 0.3 if self.problem.d <= 4 else 4.0
+
+    def wide_share(self) -> float:
+        """For methods that narrow a wide bracket quickly, but cannot close one."""
+        return min(0.05 + (self.width / self.cost / NARROW_GAP) ** 2, 5.0) if self.cost else 1.0
 
     def heuristic_start(self) -> float:
         """The exact search has the start to itself, which is all that most problems need."""

@@ -14,6 +14,7 @@ from coreset_bench.optimum.kcenter.bounds import BOUNDS
 from coreset_bench.optimum.kcenter.floor import lay_floor
 from coreset_bench.optimum.kcenter.local_search import LOCAL_SEARCH
 from coreset_bench.optimum.kcenter.pool import PoolSearch
+from coreset_bench.optimum.kcenter.rims import RIMS
 from coreset_bench.optimum.scheduler import schedule
 from coreset_bench.primitives.sampling import distinct_rows, draw_rows, farthest_first
 
@@ -68,7 +69,7 @@ def _take_turns(search: PoolSearch) -> None:
         search.polish(np.asarray(search.problem.points[drawn], np.float64), budget, 3)
     if search.closed or search.pool.outlier_budget:
         check_if_due()
-    schedule(search, (*BOUNDS, LOCAL_SEARCH), search.rng, check_if_due)
+    schedule(search, (*BOUNDS, LOCAL_SEARCH, RIMS), search.rng, check_if_due)
 
 
 def _replace_repeats(incumbent: Incumbent) -> None:

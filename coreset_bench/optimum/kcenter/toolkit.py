@@ -19,11 +19,16 @@ MAX_PARTITION_K = 16  # where set cover can be had instead
 SITES_TRIED_FIRST = 5_000
 
 
-def lists_centers(problem: Problem) -> bool:
-    """Finitely many candidates can stand for every free centre."""
+def has_rims(problem: Problem) -> bool:
+    """A ball's edge is a curve: on a line, in the plane or on the sphere."""
     space = problem.space
     on_globe = space.embedding and space.embedding.to_vectors(problem.points[:1]).shape[1] == 3
-    return bool((space.norm and problem.d <= 2) or on_globe or space.candidates)
+    return bool((space.norm and problem.d <= 2) or on_globe)
+
+
+def lists_centers(problem: Problem) -> bool:
+    """Finitely many candidates can stand for every free centre."""
+    return has_rims(problem) or problem.space.candidates is not None
 
 
 def has_boxes(problem: Problem) -> bool:

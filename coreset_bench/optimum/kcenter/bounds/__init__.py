@@ -1,5 +1,11 @@
 """The lower bounds on the largest distance. Each module's docstring has its argument."""
 
-from coreset_bench.optimum.kcenter.bounds import cells, packing, separation, working_set
+from dataclasses import replace
 
-BOUNDS = separation.BOUND, working_set.BOUND, packing.BOUND, cells.BOUND
+from coreset_bench.optimum.kcenter.bounds import cells, fractional, packing, separation, working_set
+
+# A packing is one choice of the fractional bound's multipliers.
+_PACKING = replace(
+    packing.BOUND, applies=lambda each: packing.BOUND.applies(each) and not fractional.applies(each)
+)
+BOUNDS = separation.BOUND, working_set.BOUND, fractional.BOUND, _PACKING, cells.BOUND

@@ -52,3 +52,19 @@ def relax(
     for row in range(m):
         multipliers[row] = price_sums[row] / rounds
     return steps + 4 * rounds * (m + n)
+
+
+def balance(Sets sets, double[::1] multipliers, Py_ssize_t rounds):
+    """Divide each multiplier by the largest load of a set that holds its row, so none passes 1."""
+    cdef Sets holders = sets.flipped()
+    cdef const double[::1] loads
+    cdef Py_ssize_t row, entry
+    cdef double largest
+    for _ in range(rounds):
+        loads = sets.totals(multipliers)
+        for row in range(sets.universe):
+            largest = 1e-9
+            for entry in range(holders.starts[row], holders.starts[row + 1]):
+                largest = max(largest, loads[holders.items[entry]])
+            multipliers[row] /= largest
+    return 3.0 * rounds * sets.entries

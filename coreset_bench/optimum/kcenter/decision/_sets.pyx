@@ -119,6 +119,24 @@ cdef class Sets:
         bits = np.unpackbits(np.asarray(alive).astype("<u8").view(np.uint8), bitorder="little")
         return bits[:self.count].view(np.bool_)
 
+    def components(self):
+        """Labels for the items, and for the sets, such that no set holds items of two labels."""
+        roots, firsts = np.arange(self.universe), np.zeros(self.count, np.int64)
+        cdef int64_t[::1] parent = roots, first = firsts
+        cdef Py_ssize_t index, entry, item
+        for index in range(self.count):
+            for entry in range(self.starts[index], self.starts[index + 1]):
+                item = self.items[entry]
+                while parent[item] != item:
+                    parent[item] = parent[parent[item]]
+                    item = parent[item]
+                if entry == self.starts[index]:
+                    first[index] = item
+                parent[item] = first[index]
+        while (roots[roots] != roots).any():
+            roots = roots[roots]
+        return roots, roots[firsts]
+
     def totals(self, const double[::1] values):
         """Each set's sum of its items' values."""
         sums = np.zeros(self.count)

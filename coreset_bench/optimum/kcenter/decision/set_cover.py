@@ -1,6 +1,6 @@
 """Can k centres serve a working set within a radius? By set cover, and along a line.
 
-Covers are sought by swaps with weighted rows (Zhang and others, 2020), and refuted in branching.py.
+Covers are sought by the swaps in _cover.pyx, and refuted in branching.py.
 """
 
 from collections.abc import Callable

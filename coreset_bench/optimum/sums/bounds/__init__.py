@@ -34,4 +34,4 @@ _FOR_POWERS = in_order(*_QUICK, peng_wei.BEYOND_BOXES, *_DUALS)
 _PARTS = replace(
     parts.BOUND, applies=lambda each: parts.applies(each) and not peng_wei.suffices(each)
 )
-BOUNDS = in_order(*_QUICK, *_DUALS), _PARTS, peng_wei.BOUND, holder.through(_FOR_POWERS)
+BOUNDS = in_order(*_QUICK, *_DUALS), _PARTS, *peng_wei.BOUNDS, holder.through(_FOR_POWERS)

@@ -20,6 +20,6 @@ serve. That gives each row a multiplier yᵢuᵢ, and the part a refund. Disjoin
     plan.py       larger parts and more steps, as time allows
 """
 
-from coreset_bench.optimum.sums.bounds.peng_wei.plan import BEYOND_BOXES, BOUND, suffices
+from coreset_bench.optimum.sums.bounds.peng_wei.plan import BEYOND_BOXES, BOUNDS, suffices
 
-__all__ = ["BEYOND_BOXES", "BOUND", "suffices"]
+__all__ = ["BEYOND_BOXES", "BOUNDS", "suffices"]

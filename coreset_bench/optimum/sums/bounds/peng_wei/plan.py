@@ -41,9 +41,9 @@ def _has_easy_boxes(problem: Problem) -> bool:
     return has_boxes(problem) and problem.d <= EASY_DIMENSIONS
 
 
-def _share(incumbent: Incumbent) -> float:
+def _is_urgent(incumbent: Incumbent) -> bool:
     """Time that is too short to reach every row is better spent on a cruder bound."""
-    return SHARE if _has_easy_boxes(incumbent.problem) or suffices(incumbent) else 0.5
+    return _has_easy_boxes(incumbent.problem) or suffices(incumbent)
 
 
 def _start(incumbent: Incumbent) -> float:
@@ -114,4 +114,7 @@ def _level(problem: Problem, places: int, most: int, work: float, threads: int) 
 
 
 BEYOND_BOXES = Method(lambda each: applies(each) and not _has_easy_boxes(each.problem), seek)
-BOUND = Method(applies, seek, _share, _start)
+BOUNDS = (
+    Method(lambda each: applies(each) and _is_urgent(each), seek, lambda each: SHARE, _start),
+    Method(lambda each: applies(each) and not _is_urgent(each), seek, lambda each: SHARE / 10),
+)
