@@ -10,7 +10,7 @@ import numpy as np
 
 from coreset_bench.model import Floats, Indices, Mask
 from coreset_bench.optimum.budget import Budget
-from coreset_bench.optimum.kcenter.decision._relax import relax
+from coreset_bench.optimum.kcenter.decision._relax import balance, relax
 from coreset_bench.optimum.kcenter.decision._sets import Sets
 
 ROUNDS = 40  # of the relaxation, between looks at its bound
@@ -95,9 +95,12 @@ class CoverNode:
 
         The chosen sets and the missed rows must between them account for every row's multiplier.
         """
-        loads = self.sets.totals(self.multipliers)
+        multipliers = self.multipliers.copy()
+        if not self.outlier_budget:
+            balance(self.sets, multipliers, 2)
+        loads = self.sets.totals(multipliers)
         best = np.sort(loads)[-self.k :]
-        total = self.multipliers.sum()
+        total = multipliers.sum()
         missable = self.outlier_budget * (self.multipliers / self.weights).max()
         room = best.sum() + missable - total * (1 - 1e-9)
         return None if room < 0 else loads >= best[0] - room
