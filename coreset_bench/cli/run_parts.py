@@ -7,7 +7,7 @@ from typing import Any
 
 from coreset_bench.cli.render import table
 from coreset_bench.cli.run_names import Names, Row
-from coreset_bench.model.bracket import alpha_range, is_proved
+from coreset_bench.model.bracket import WIDE, alpha_range, is_proved
 from coreset_bench.results import FAILED, StoredOptimum
 from coreset_bench.results.measures import KEPT_EVERY_ROW, MEASURES
 from coreset_bench.score.measure import EXACT
@@ -53,9 +53,10 @@ class Parts:
             is_net = rows[0]["algorithm"] in self.nets
             errors = {"share missed": error * is_net, "share off by": error * (not is_net)}
             return RANGES, {"size": size} | errors | quality | time
-        is_open = bool(rows[0]["alpha"]) and not is_proved(rows[0]["alpha_min"], rows[0]["alpha"])
+        least, most = rows[0]["alpha_min"], rows[0]["alpha"]
+        is_narrow = bool(most) and not is_proved(least, most) and most <= WIDE * least
         rough = {
-            "rough α": _alpha(rows, [row["rough_cost"] for row in rows], is_ceiling=is_open),
+            "rough α": _alpha(rows, [row["rough_cost"] for row in rows], is_ceiling=is_narrow),
             "rough β": _text(rows, "rough_beta"),
         }
         errors = {"error": error * (kind != EXACT), "exact error": error * (kind == EXACT)}

@@ -10,6 +10,7 @@ from coreset_bench.kernels import Floats, Indices
 from coreset_bench.model.problem import Problem
 
 PROVED_GAP = 1e-9
+WIDE = 1.1  # Past this upper/lower, the proven α says more about the proof than the answer.
 UNDERFLOW = 1e-150  # A Euclidean distance this short can vanish in its square.
 
 Ending: TypeAlias = Literal["proved", "finished", "stalled", "limit", "floor", "interrupted"]

@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 import polars as pl
 
-from coreset_bench.model.bracket import PROVED_GAP
+from coreset_bench.model.bracket import PROVED_GAP, WIDE
 from coreset_bench.report.stats import frontier, margin
 from coreset_bench.report.table import span
 from coreset_bench.results.measures import MEASURES
@@ -16,6 +16,7 @@ FAILED = ~OK & ~SKIPPED
 # An exact summary's error is rounding, and nothing should be ranked by it.
 ERROR = pl.when(pl.col("error") <= PROVED_GAP).then(0.0).otherwise("error")
 SUMMARY_TIME = "A summary's time leaves out the search for centres on it."
+LOW_ENDS = {"alpha_min": "alpha", "rough_alpha_min": "rough_alpha"}
 FRONTIERS = (
     ("alpha", "beta"),
     ("alpha", "seconds", "beta"),
@@ -55,14 +56,13 @@ def cells_of(trials: pl.DataFrame) -> pl.DataFrame:
         .agg(
             pl.col(*of_problem, *of_config, "error_kind", "asked_size", "asked_beta").first(),
             *(getattr(pl.col(name), each.over_seeds)() for name, each in MEASURES.items()),
-            pl.col(
-                "alpha_min", "alpha_max", "rough_alpha_min", "cost", "^reference_alpha.*$"
-            ).mean(),
-            pl.col(*MEASURES).min().name.suffix("_least"),
-            pl.col(*MEASURES).max().name.suffix("_most"),
+            pl.col(*LOW_ENDS, "alpha_max", "cost", "^reference_alpha.*$").mean(),
+            pl.col(*MEASURES, *LOW_ENDS).min().name.suffix("_least"),
+            pl.col(*MEASURES, *LOW_ENDS).max().name.suffix("_most"),
             pl.col("^claimed_.*$").max(),
             standard_error(pl.col("alpha_min", "alpha_max", "error")).name.suffix("_margin"),
             pl.col("reference_exact").all(),
+            wide=(pl.col("upper") > WIDE * pl.col("lower")).any(),
             kept_all=(pl.col("size") >= pl.col("n")).any(),
             seeds=pl.len().cast(pl.Int64),
         )
@@ -86,6 +86,16 @@ def cells_of(trials: pl.DataFrame) -> pl.DataFrame:
         .then("algorithm")
         .otherwise(pl.lit("")),
     )
+
+
+def as_drawn(cells: pl.DataFrame) -> pl.DataFrame:
+    """One figure's cells. If any bracket is wide, every α is the cost over the best known."""
+    if not cells["wide"].any():
+        return cells
+    ends = product(LOW_ENDS.items(), ("", "_least", "_most"))
+    proven = pl.when(pl.col("alpha_min") < 0.999 * pl.col("alpha_max")).then("alpha_max")
+    leading = {name + end: low + end for (low, name), end in ends}
+    return cells.with_columns(**leading, alpha_open=proven, wide=True)
 
 
 def _budget(name: str) -> pl.Expr:

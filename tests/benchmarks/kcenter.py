@@ -9,6 +9,7 @@ from coreset_bench.registry import load_registry
 CASES = {  # n, d, k, space, settings
     "partition": (100_000, 3, 5, "euclidean", {}),
     "cover": (2_000, 2, 40, "linf", {}),
+    "rims": (20_000, 2, 60, "euclidean", {}),
     "sites": (1_000, 2, 30, "euclidean", {"centers": "points"}),
     "packing": (2_000, 16, 10, "euclidean", {}),
     "cells": (20_000, 2, 4, "linf", {"gamma": 0.9}),

@@ -11,6 +11,7 @@ CASES = {  # n, d, k, settings
     "points": (500, 2, 20, {"objective": "sum", "centers": "points"}),
     "boxes": (500, 2, 10, {"objective": "sum_squares", "gamma": 0.95}),
     "parts": (6000, 8, 5, {"objective": "sum"}),
+    "semidefinite": (400, 16, 4, {"objective": "sum_squares"}),
     "holder": (200, 2, 3, {"objective": "power"}),
 }
 
@@ -35,6 +36,20 @@ class Bracket:
 
     def track_upper_over_lower(self, proof):
         found = find_optimum(self.problem, Budget(steps=1e8))
+        return float(found.upper / found.lower)
+
+
+class NeighbourLists:
+    """Too many rows for a table of costs."""
+
+    def setup(self):
+        self.problem = uniform_problem(7000, 2, 500, {"objective": "sum", "centers": "points"})
+
+    def time_fixed_work(self):
+        self.track_upper_over_lower()
+
+    def track_upper_over_lower(self):
+        found = find_optimum(self.problem, Budget(steps=6e8))
         return float(found.upper / found.lower)
 
 

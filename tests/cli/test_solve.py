@@ -269,4 +269,7 @@ def test_the_output_says_when_no_time_was_left_and_blames_no_proof():
         assert "no time was left to improve on it" in words
         assert "proof's" not in words
     assert "proof's" not in invoke("solve wide.npy -k 20 --algorithm gonzalez").stdout
-    assert "proof's" in invoke("solve wide.npy -k 5 --objective sum --param work=1").stdout
+    assert (
+        "proof's"
+        in invoke("solve wide.npy -k 2 --objective sum --space linf --param work=1").stdout
+    )

@@ -10,7 +10,7 @@ from sklearn.cluster import KMeans
 import coreset_bench as cb
 from coreset_bench.optimum import watch
 from coreset_bench.optimum.sums import refine
-from support.sums import SPACES, build, space_named
+from support.sums import SPACES, space_named
 
 LEAST = {"work": 1e-12}
 MEANS = {"objective": "sum_squares", **LEAST}
@@ -146,6 +146,6 @@ def test_no_centre_stands_twice(seed, objective):
 
 
 def test_a_wide_gap_is_put_down_to_the_proof_only_once_the_centres_have_stalled():
-    problem = build(np.random.default_rng(0).normal(size=(3000, 30)), 5, objective="sum_squares")
-    endings = [cb.solve(problem.points, 5, **MEANS | {"work": work}) for work in (1e-12, 0.02, 1)]
+    points = np.random.default_rng(0).normal(size=(3000, 30)) + 3 * np.eye(30)[np.arange(3000) % 5]
+    endings = [cb.solve(points, 5, **MEANS | {"work": work}) for work in (1e-12, 0.02, 1)]
     assert [each.ending for each in endings] == ["floor", "limit", "stalled"]

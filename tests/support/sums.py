@@ -8,9 +8,13 @@ import numpy as np
 from hypothesis import strategies as st
 
 from coreset_bench import Space
+from coreset_bench.optimum import Budget
+from coreset_bench.optimum.incumbent import Incumbent
+from coreset_bench.optimum.scheduler import schedule
 from coreset_bench.registry import load_registry
 from support import problems
 
+HAIR = 1 + 1e-13  # The brute force rounds too.
 MANHATTAN = Space("manhattan", lambda points, y: abs(points - y).sum(axis=1), metric=True)
 LOPSIDED = Space("lopsided", lambda points, y: np.maximum(points - y, 3 * (y - points)).sum(axis=1))
 
@@ -118,3 +122,12 @@ def _subset_centers(problem):
         costs = np.einsum("sn,nsg->sg", masses, distances.reshape(n, len(best), -1) ** power)
         best, reach = tried[np.arange(len(best)), costs.argmin(axis=1)], reach * 0.6
     return np.vstack([best, points])
+
+
+def run_alone(problem, proof, steps=1e8, centers=None):
+    """With no search, and by default from poor centres, so that it cannot lean on a good answer."""
+    incumbent = Incumbent(problem, Budget(steps=steps))
+    centers = np.array(problem.points[: problem.k], float) if centers is None else centers
+    incumbent.offer(centers, problem.cost(centers))
+    schedule(incumbent, [proof], np.random.default_rng(0))
+    return incumbent

@@ -5,8 +5,6 @@ from itertools import cycle
 from typing import Any, NamedTuple
 
 INK, GREY, ALARM = "#1f2328", "#6b7280", "#cc3311"
-BRACKET = {"strokeWidth": 7, "opacity": 0.3}  # The bar over an α that is only an interval.
-BRACKET_NOTE = "A pale bar spans the α that the bracket on OPT allows."
 
 # Paul Tol's "muted" scheme, made for colour-blind readers. Nine colours against eight shapes
 # keep 72 algorithms apart.

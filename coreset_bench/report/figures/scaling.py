@@ -4,9 +4,11 @@ from collections import defaultdict
 
 import polars as pl
 
+from coreset_bench.report.averages import as_drawn
 from coreset_bench.report.figures.axis import Axis, drawable
+from coreset_bench.report.figures.brackets import BAR, BEST_KNOWN, bar_ends, bracket_note
 from coreset_bench.report.figures.figure import Figure, Spec, keyed, layer
-from coreset_bench.report.figures.look import ALARM, BRACKET, BRACKET_NOTE, GREY, SHAPES, Style
+from coreset_bench.report.figures.look import ALARM, GREY, SHAPES, Style
 from coreset_bench.report.study import Study
 from coreset_bench.report.theory import SERIES, VARIABLES
 from coreset_bench.results.measures import CLAIMED, MEASURES
@@ -25,7 +27,7 @@ def scaling_figures(
     """For the problems that `held` labels. `broken` holds (cell, quantity)."""
     fixed, line = SERIES[variable]
     cells = study.cells.filter(pl.col(fixed) == held).drop_nulls(variable)
-    cells = cells.filter(pl.col(variable).n_unique().over(line) > 1)
+    cells = as_drawn(cells.filter(pl.col(variable).n_unique().over(line) > 1))
     by_algorithm: dict[str, list[Spec]] = defaultdict(list)
     for cell in cells.sort(pl.col("cell").min().over(line), variable).to_dicts():
         by_algorithm[cell["algorithm"]].append({**cell, "x": cell[variable], "line": cell[line]})
@@ -52,7 +54,7 @@ def _figure(
         f"{drawn[0]['algorithm']} as {variable} varies",
         held,
         CAPTION
-        + f" {BRACKET_NOTE}" * any(cell["alpha_open"] for cell in drawn)
+        + f" {bracket_note(drawn)}".rstrip()
         + f" {len(drawn):,} of {len(cells):,} drawn." * (len(drawn) < len(cells)),
         {"hconcat": panels, "spacing": 18},
         key="solid: measured; dashed: claimed" + "; red ring: broken" * any_broken,
@@ -87,7 +89,9 @@ def _panel(
     ]
     values = sorted({row["x"] for row in rows})
     x = Axis(variable, values).channel("x", values if len(values) <= 6 else None)
-    up = Axis(CLAIMED.get(quantity, quantity), (row.get(key) for row in rows for key in sources))
+    heights = [row.get(key) for row in rows for key in sources if key != "open"] + bar_ends(rows)
+    leads = cells[0]["wide"] and quantity == "alpha"
+    up = Axis(BEST_KNOWN if leads else CLAIMED.get(quantity, quantity), heights)
     at = {"x": x, "y": up.channel("y")}
     detail = {"field": "line"}
     key = keyed(styles, detail)
@@ -101,7 +105,7 @@ def _panel(
     layers = [
         layer(claims, "line", dashed, **claimed, detail=detail),
         layer(claims, "tick", {"color": GREY, "orient": "horizontal", "size": 14}, **claimed),
-        layer(bracketed, "rule", BRACKET, **at, **own, y2={"field": "open"}),
+        layer(bracketed, "rule", BAR, **at, **own, y2={"field": "open"}),
         layer(rows, "rule", {}, x=x, y=up.channel("bottom"), y2={"field": "top"}, **own),
         layer(rows, "line", solid, **at, detail=detail),
         layer(rows, "point", {"filled": True, "size": 55}, **at, **key, tooltip=tooltip),

@@ -8,10 +8,17 @@ import numpy as np
 import polars as pl
 
 from coreset_bench.model.bracket import ratio
-from coreset_bench.report.averages import AGAINST_ROUGH, FRONTIERS, SUMMARY_TIME, on_frontier
+from coreset_bench.report.averages import (
+    AGAINST_ROUGH,
+    FRONTIERS,
+    SUMMARY_TIME,
+    as_drawn,
+    on_frontier,
+)
 from coreset_bench.report.figures.axis import Axis, drawable
+from coreset_bench.report.figures.brackets import BAR, BEST_KNOWN, bar_ends, bracket_note
 from coreset_bench.report.figures.figure import Figure, Spec, keyed, layer
-from coreset_bench.report.figures.look import BRACKET, BRACKET_NOTE, GREY, INK, Style
+from coreset_bench.report.figures.look import GREY, INK, Style
 from coreset_bench.report.study import Study
 from coreset_bench.results.measures import KEPT_EVERY_ROW, MEASURES
 from coreset_bench.score.measure import EXACT
@@ -26,7 +33,7 @@ NO_LARGER = {"beta": " with no more centres", "size": " with no more points"}
 
 
 def tradeoff_figures(study: Study, problem: Spec) -> list[Figure]:
-    cells = study.cells.filter(pl.col("problem") == problem["problem"])
+    cells = as_drawn(study.cells.filter(pl.col("problem") == problem["problem"]))
     figures = []
     for criteria in (*FRONTIERS, *AGAINST_ROUGH):
         measured = cells.drop_nulls(criteria)
@@ -50,15 +57,19 @@ def _figure(study: Study, problem: Spec, cells: pl.DataFrame, criteria: tuple[st
     spared = pl.int_range(pl.len()) % (len(finite) // MAX_POINTS + 1) == 0
     drawn = finite.filter(spared | pl.col("frontier")).head(2 * MAX_POINTS)
     rows = [_row(cell, x, y) for cell in drawn.to_dicts()]
-    curve = _reference(study, problem, rows) if x == "beta" else []
-    unbounded = y == "alpha" and cells["alpha_max"].has_nulls()
-    across = Axis(MEASURES[x].title, (row[key] for row in rows for key in ("x", "left", "right")))
-    heights = [row[key] for row in rows for key in ("y", "bottom", "top", "open")]
+    wide = cells["wide"].any()
+    curve = _reference(study, problem, rows, wide) if x == "beta" else []
+    across_title = f"rough {BEST_KNOWN}" if wide and x == "rough_alpha" else MEASURES[x].title
+    across = Axis(across_title, (row[key] for row in rows for key in ("x", "left", "right")))
+    heights = [row[key] for row in rows for key in ("y", "bottom", "top")] + bar_ends(rows)
     # The curve may leave by the bottom edge, so that it does not squeeze the marks.
     floor = min(row["bottom"] for row in rows) / 2
     heights += [max(point["y"], floor) for point in curve]
     title = "exact error" if y == "error" and cells["error_kind"][0] == EXACT else MEASURES[y].title
-    up, ringed = Axis("α, at least" if unbounded else title, heights), criteria in FRONTIERS
+    up, ringed = (
+        Axis(BEST_KNOWN if wide and y == "alpha" else title, heights),
+        criteria in FRONTIERS,
+    )
     caption = [
         "Marks are means over the seeds (time: the median); whiskers span the seeds.",
         f"Ringed: nothing{NO_LARGER[third[0]] if third else ''} is better on both axes." * ringed,
@@ -67,10 +78,9 @@ def _figure(study: Study, problem: Spec, cells: pl.DataFrame, criteria: tuple[st
         "A net's error and a sample's differ in kind, so each has its own frontier."
         * (y == "error" and cells["error_group"].n_unique() > 1),
         "Dashed: farthest-first with as many centres, which beats any mark above it." * bool(curve),
-        BRACKET_NOTE * any(row["open"] for row in rows),
+        bracket_note(drawn.to_dicts()) * (y == "alpha"),
         f"{SUMMARY_TIME} So summaries have a frontier of their own."
         * ((y, x) == ("alpha", "seconds") and cells["size"].count() > 0),
-        "OPT has no lower bound here, so α may be any amount higher." * unbounded,
         _left_out(len(cells) - len(finite), "with an infinite mean"),
         _left_out(len(finite) - len(rows), "to keep the chart readable"),
     ]
@@ -102,7 +112,7 @@ def _chart(
     layers = [
         layer(curve, "line", DASHED, **at),
         layer(joined, "line", {"strokeWidth": 1, "opacity": 0.35}, **own),
-        layer([row for row in rows if row["open"]], "rule", BRACKET, **own, y2={"field": "open"}),
+        layer([row for row in rows if row["open"]], "rule", BAR, **own, y2={"field": "open"}),
         layer(rows, "rule", {}, **own | {"y": up.channel("bottom")}, y2={"field": "top"}),
         layer(rows, "rule", {}, **own | {"x": across.channel("left")}, x2={"field": "right"}),
         layer([row for row in rows if row["frontier"]], "point", RING, **at),
@@ -134,14 +144,14 @@ def _row(cell: Spec, x: str, y: str) -> Spec:
     }
 
 
-def _reference(study: Study, problem: Spec, rows: list[Spec]) -> list[Spec]:
+def _reference(study: Study, problem: Spec, rows: list[Spec], wide: bool) -> list[Spec]:
     """Farthest-first's α, as far along β as the chart goes."""
     stored, k = study.optima.get(problem["problem"]), problem["k"]
     if stored is None or (costs := stored.farthest_first) is None:
         return []
     last = max(k, round(k * max(row["right"] for row in rows)))
     counts = np.unique(np.geomspace(k, last, 80).round().astype(int))
-    optimum = problem["lower"] or problem["upper"]
+    optimum = problem["upper" if wide else "lower"]
     return [
         {"x": count / k, "y": ratio(float(costs[count - 1]), optimum)}
         for count in counts[counts <= len(costs)].tolist()

@@ -8,13 +8,10 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from coreset_bench.optimum import Budget, find_optimum
-from coreset_bench.optimum.incumbent import Incumbent
-from coreset_bench.optimum.scheduler import Method, schedule
+from coreset_bench.optimum.scheduler import Method
 from coreset_bench.optimum.sums import find_centers
-from coreset_bench.optimum.sums.bounds import lagrangian, parts, reductions
-from support.sums import SPACES, brute_force, build, defined_cost, small_problems
-
-HAIR = 1 + 1e-13  # The brute force rounds too.
+from coreset_bench.optimum.sums.bounds import lagrangian, parts, reductions, site_costs
+from support.sums import HAIR, SPACES, brute_force, build, defined_cost, run_alone, small_problems
 
 
 def check_answer(problem, found):
@@ -24,15 +21,6 @@ def check_answer(problem, found):
     assert (found.proof == "none") == (found.lower == 0) or found.upper == 0
     if problem.centers == "points":
         assert all((problem.points == center).all(axis=1).any() for center in found.centers)
-
-
-def run_alone(problem, proof, steps=1e8):
-    """From poor centres and with no search, so that a bound cannot lean on a good answer."""
-    incumbent = Incumbent(problem, Budget(steps=steps))
-    poor = np.array(problem.points[: problem.k], float)
-    incumbent.offer(poor, problem.cost(poor))
-    schedule(incumbent, [proof], np.random.default_rng(0))
-    return incumbent
 
 
 @settings(max_examples=120)
@@ -102,7 +90,8 @@ def test_parts_prove_nearly_half_on_many_rows(gamma):
 def test_a_table_too_large_to_store_proves_the_same(monkeypatch):
     problem = build(np.random.default_rng(0).random((150, 2)), 4, centers="points")
     stored = find_optimum(problem, Budget())
-    monkeypatch.setattr(lagrangian, "MAX_COSTS", 1000)
+    for module in (lagrangian, site_costs):
+        monkeypatch.setattr(module, "MAX_COSTS", 1000)
     in_blocks = find_optimum(problem, Budget())
     assert stored.proved
     assert in_blocks.proved
