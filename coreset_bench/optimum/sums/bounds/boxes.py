@@ -20,12 +20,13 @@ from coreset_bench.optimum.sums.bounds.norm_power import power
 from coreset_bench.optimum.sums.bounds.site_costs import SiteCosts
 from coreset_bench.optimum.sums.costs import fixed_costs
 from coreset_bench.primitives.rounding import rounding
-from coreset_bench.primitives.sampling import draw_rows, largest
+from coreset_bench.primitives.sampling import largest
+from coreset_bench.primitives.sensitivity import sensitivity_sample
 from coreset_bench.primitives.work import pass_steps
 
-POOL_PER_CENTER = 30
+POOL_PER_CENTER = 30  # In the plane, and four times as many beyond it.
 COPIES = 2  # More than any solution uses, so that the multipliers level all the peaks.
-SEARCH_STEPS = 3e8
+SEARCH_STEPS, SEARCH_STEPS_PER_ROW = 3e8, 4e4
 QUICK_ROWS = 200
 CLOSE_GAP = 1e-6
 
@@ -40,9 +41,11 @@ def box_bound(incumbent: Incumbent, rng: np.random.Generator, enough: float = 0.
     points = np.ascontiguousarray(problem.points, np.float64)
     linf, error = problem.space.is_cubic, rounding(problem.n + 64)
     peaks = PeakSearch(points, problem.masses, linf, power(problem), error)
-    size = 100 + min(POOL_PER_CENTER * k, problem.n + 4 * k)
-    pool = np.unique(np.vstack([incumbent.centers, points[draw_rows(problem, size, rng)]]), axis=0)
+    size = 100 + min(POOL_PER_CENTER * 4 ** (problem.d > 2) * k, problem.n + 4 * k)
+    drawn = sensitivity_sample(problem, size, rng, incumbent.centers)[0]
+    pool = np.unique(np.vstack([incumbent.centers, points[drawn]]), axis=0)
     visit_steps, coarsest, last_gap = 4 + 2 * problem.d + 2**problem.d, 0.0, 1.0
+    search_steps = max(SEARCH_STEPS, SEARCH_STEPS_PER_ROW * problem.n)
     ceilings, guessed = fixed_costs(problem), np.inf
     while incumbent.gap > enough:
         if incumbent.upper < guessed / 2:
@@ -50,17 +53,21 @@ def box_bound(incumbent: Incumbent, rng: np.random.Generator, enough: float = 0.
             guessed = incumbent.upper
         candidates, step_size = SiteCosts(problem, pool), node.step_size
         yield from candidates.store()
+        yield from candidates.index(rng)
         node.allowed = np.arange(len(pool))
         multipliers = yield from ascend(node, candidates, rng, COPIES)
         profits = yield from candidates.profits(multipliers.values, node.allowed)
-        tolerance, level = max(node.step_size, coarsest), float(profits.max())
-        allowance = min(SEARCH_STEPS, incumbent.budget.affordable_steps) / visit_steps
+        level = float(profits.max())
+        # A search that runs out proves nothing, so on many rows it is no finer than the gap needs.
+        needed = min(incumbent.gap / 8, 4 * node.step_size) * (problem.n > QUICK_ROWS)
+        tolerance = max(node.step_size, coarsest, needed)
+        allowance = min(search_steps, incumbent.budget.affordable_steps) / visit_steps
         sought = multipliers.values, level * (1 - 2 * tolerance), tolerance, allowance
         steps = allowance * visit_steps * (problem.n > QUICK_ROWS)
         most, places, heights, visits = interruptibly(steps, partial(peaks.search, *sought))
         incumbent.prove(multipliers.bound(k * most), "lagrangian, boxes")
         yield visits * visit_steps
-        if incumbent.gap < CLOSE_GAP and visits * visit_steps > SEARCH_STEPS / 10:
+        if incumbent.gap < CLOSE_GAP and visits * visit_steps > search_steps / 10:
             return  # Along a ridge of equal profits, each further digit takes ten times the boxes.
         if visits > allowance:
             coarsest = min(2 * tolerance, 0.25)

@@ -19,6 +19,7 @@ from coreset_bench.optimum.sums.bounds._peaks import MAX_DIMENSIONS
 from coreset_bench.optimum.sums.bounds.boxes import box_bound
 from coreset_bench.optimum.sums.bounds.norm_power import in_norm, power
 from coreset_bench.optimum.sums.local_search import settle
+from coreset_bench.optimum.sums.repeats import STEPS_PER_ROW, without_repeats
 from coreset_bench.primitives.lloyd import refine, round_steps
 from coreset_bench.primitives.rounding import rounding
 from coreset_bench.primitives.sampling import draw_rows
@@ -79,19 +80,28 @@ def _few_columns_bound(incumbent: Incumbent, rng: np.random.Generator) -> Task:
     """`box_bound` on the rows themselves. Many rows are first snapped to fewer, then to more."""
     problem, size = incumbent.problem, FIRST_ROWS + FIRST_ROWS_PER_CENTER * incumbent.problem.k
     free = replace(problem, sites=None)
+    if size < problem.n < 20 * MAX_ROWS:
+        yield pass_steps(problem) + STEPS_PER_ROW * problem.n
+        distinct = free.subset(*without_repeats(free, free.nearest(incumbent.centers)[0]))
+        if distinct.n < 0.8 * problem.n and _keeps_no_more(distinct, problem):
+            free = distinct
     # Rows of different scales can be merged only as masses, which outliers are not counted in.
     snappable = problem.gamma == 1 or problem.given_scales is None
-    while snappable and size < min(problem.n / 3, MAX_ROWS):
+    while snappable and size < min(free.n / 3, MAX_ROWS):
         merged, moved = yield from _snapped(free, incumbent, size, rng)
-        if merged.gamma == 1 or merged.outliers.kept <= _surely_kept(problem):
+        if _keeps_no_more(merged, problem):
             yield from _bound_through(incumbent, merged, moved, rng)
         size *= 5
-    if problem.n > MAX_ROWS:
+    if free.n > MAX_ROWS:
         return
-    if problem.sites is None and problem.space.norm:
+    if problem.sites is None and problem.space.norm and free.n == problem.n:
         yield from box_bound(incumbent, rng)
     else:
         yield from _bound_through(incumbent, free, 0.0, rng)
+
+
+def _keeps_no_more(stand_in: Problem, problem: Problem) -> bool:
+    return stand_in.gamma == 1 or stand_in.outliers.kept <= _surely_kept(problem)
 
 
 def _snapped(

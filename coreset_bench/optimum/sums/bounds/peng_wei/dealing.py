@@ -9,6 +9,7 @@ from collections.abc import Generator
 import numpy as np
 
 from coreset_bench.model import Floats, Indices, Points, Problem, chunks
+from coreset_bench.optimum.sums.repeats import STEPS_PER_ROW, without_repeats
 from coreset_bench.primitives.scatter import one_blas_thread
 from coreset_bench.primitives.work import CALL_STEPS, pass_steps
 
@@ -28,9 +29,9 @@ def places_of(
     problem: Problem, centers: Floats, rng: np.random.Generator
 ) -> Generator[float, None, tuple[Indices, Floats]]:
     """Each place's row and weight. Part i of p is the places i, i + p, i + 2p, …"""
-    yield 2 * pass_steps(problem) + 150 * problem.n
+    yield 2 * pass_steps(problem) + STEPS_PER_ROW * problem.n
     distances, labels = problem.nearest(centers)
-    rows, weights = _without_repeats(problem, distances)
+    rows, weights = without_repeats(problem, distances)
     order, most_parts = np.arange(len(rows)), part_count(problem, len(rows))
     if most_parts > 1:
         features = yield from _main_axes(problem.points, rng)
@@ -41,20 +42,6 @@ def places_of(
     copies = np.ceil(loads / HEAVY).clip(1, most_parts).astype(np.int64)
     order = np.repeat(order, copies[order])
     return rows[order], (weights / copies)[order]
-
-
-def _without_repeats(problem: Problem, distances: Floats) -> tuple[Indices, Floats]:
-    """Equal rows are equally far from their centre, so sorting by that finds most of them."""
-    mix = np.sin(np.add(problem.points[:, 0], 2 * problem.points[:, -1], dtype=np.float64))
-    order = np.argsort(distances * (1 + 1e-9 * mix))  # The mix parts unlike rows that tie.
-    same = distances[order[1:]] == distances[order[:-1]]
-    suspects = np.flatnonzero(same)
-    for part in chunks(len(suspects), problem.d):
-        one, other = order[suspects[part]], order[suspects[part] + 1]
-        alike = (problem.points[one] == problem.points[other]).all(axis=1)
-        same[suspects[part]] = alike & (problem.scales[one] == problem.scales[other])
-    firsts = np.flatnonzero(np.append(True, ~same))
-    return order[firsts], np.add.reduceat(problem.weights[order], firsts)
 
 
 def _main_axes(points: Points, rng: np.random.Generator) -> Generator[float, None, Floats]:

@@ -28,7 +28,8 @@ FIRST_STEPS, PLAIN_STEPS, FEW_CUT_STEPS, CUT_STEPS = 12, 24, 35, 90
 GROWTH = 12  # The most by which a level's work exceeds the last one's.
 SHARE = 5.0  # Against 1 for the search for centres.
 USABLE = 0.9  # Of the work that is expected to fit.
-BOXES_FIRST, BOXES_GAP = 0.06, 0.1
+BOXES_FIRST = 0.06  # Of the work.
+BOXES_LEAD, BOXES_GAP = 0.25, 0.02
 
 
 def applies(incumbent: Incumbent) -> bool:
@@ -41,16 +42,19 @@ def _has_easy_boxes(problem: Problem) -> bool:
     return has_boxes(problem) and problem.d <= EASY_DIMENSIONS
 
 
-def _is_urgent(incumbent: Incumbent) -> bool:
-    """Time that is too short to reach every row is better spent on a cruder bound."""
-    return _has_easy_boxes(incumbent.problem) or suffices(incumbent)
-
-
 def _start(incumbent: Incumbent) -> float:
     """In few dimensions the box bound is nearly always the better, so it goes first."""
-    if not _has_easy_boxes(incumbent.problem):
-        return 0.0
     return BOXES_FIRST * min(incumbent.budget.affordable_steps, 1e11)
+
+
+def _boxes_lead_within(incumbent: Incumbent, gap: float) -> bool:
+    by_boxes = _has_easy_boxes(incumbent.problem) and "boxes" in incumbent.bracket.proof
+    return by_boxes and incumbent.gap < gap
+
+
+def _share_beside_boxes(incumbent: Incumbent) -> float:
+    """It stays on while they lead, since for a few centres their relaxation is the weaker."""
+    return 0.1 if _boxes_lead_within(incumbent, BOXES_LEAD) else 1.0
 
 
 def seek(incumbent: Incumbent, rng: np.random.Generator) -> Task:
@@ -61,14 +65,14 @@ def seek(incumbent: Incumbent, rng: np.random.Generator) -> Task:
         return USABLE * min(own.affordable_steps, incumbent.budget.steps * SHARE / (SHARE + 1))
 
     for steps in _levels(incumbent, work_left, rng):
+        if _boxes_lead_within(incumbent, BOXES_GAP):
+            return
         own.spend(steps)
         yield steps
 
 
 def _levels(incumbent: Incumbent, work_left: Callable[[], float], rng: np.random.Generator) -> Task:
     problem, threads = incumbent.problem, lanes_for(incumbent.budget)
-    if _has_easy_boxes(problem) and incumbent.gap < BOXES_GAP:
-        return
     rows, weights = yield from places_of(problem, incumbent.centers, rng)
     yield 2 * pass_steps(problem)
     ledger = Ledger(
@@ -115,6 +119,13 @@ def _level(problem: Problem, places: int, most: int, work: float, threads: int) 
 
 BEYOND_BOXES = Method(lambda each: applies(each) and not _has_easy_boxes(each.problem), seek)
 BOUNDS = (
-    Method(lambda each: applies(each) and _is_urgent(each), seek, lambda each: SHARE, _start),
-    Method(lambda each: applies(each) and not _is_urgent(each), seek, lambda each: SHARE / 10),
+    Method(suffices, seek, lambda each: SHARE),
+    # Time that is too short to reach every row is better spent on a cruder bound.
+    Method(lambda each: BEYOND_BOXES.applies(each) and not suffices(each), seek, lambda each: 0.5),
+    Method(
+        lambda each: applies(each) and _has_easy_boxes(each.problem),
+        seek,
+        _share_beside_boxes,
+        _start,
+    ),
 )

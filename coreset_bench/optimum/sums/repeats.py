@@ -1,0 +1,21 @@
+"""Equal rows as one, with their total weight."""
+
+import numpy as np
+
+from coreset_bench.model import Floats, Indices, Problem, chunks
+
+STEPS_PER_ROW = 150
+
+
+def without_repeats(problem: Problem, distances: Floats) -> tuple[Indices, Floats]:
+    """Equal rows are equally far from their centre, so sorting by that finds most of them."""
+    mix = np.sin(np.add(problem.points[:, 0], 2 * problem.points[:, -1], dtype=np.float64))
+    order = np.argsort(distances * (1 + 1e-9 * mix))  # The mix parts unlike rows that tie.
+    same = distances[order[1:]] == distances[order[:-1]]
+    suspects = np.flatnonzero(same)
+    for part in chunks(len(suspects), problem.d):
+        one, other = order[suspects[part]], order[suspects[part] + 1]
+        alike = (problem.points[one] == problem.points[other]).all(axis=1)
+        same[suspects[part]] = alike & (problem.scales[one] == problem.scales[other])
+    firsts = np.flatnonzero(np.append(True, ~same))
+    return order[firsts], np.add.reduceat(problem.weights[order], firsts)
