@@ -59,7 +59,7 @@ def box_bound(incumbent: Incumbent, rng: np.random.Generator, enough: float = 0.
         profits = yield from candidates.profits(multipliers.values, node.allowed)
         level = float(profits.max())
         # A search that runs out proves nothing, so on many rows it is no finer than the gap needs.
-        needed = min(incumbent.gap / 8, 4 * node.step_size) * (problem.n > QUICK_ROWS)
+        needed = min(incumbent.gap / 8, 4 * node.step_size) * (search_steps > SEARCH_STEPS)
         tolerance = max(node.step_size, coarsest, needed)
         allowance = min(search_steps, incumbent.budget.affordable_steps) / visit_steps
         sought = multipliers.values, level * (1 - 2 * tolerance), tolerance, allowance
