@@ -6,6 +6,7 @@ Usage: brackets.py [--limit-scale 1] [--every N] [means medians sites centers ou
 import argparse
 import csv
 import time
+from contextlib import nullcontext
 from functools import cache
 
 import numpy as np
@@ -13,7 +14,7 @@ from common import Table, real_points, reference_file
 
 import coreset_bench as cb
 from coreset_bench.data import read_points
-from coreset_bench.optimum import Budget
+from coreset_bench.optimum import Budget, watch
 from coreset_bench.optimum.scheduler import Method
 from coreset_bench.optimum.sums import solve_sums
 from coreset_bench.optimum.sums.bounds.peng_wei import plan
@@ -52,13 +53,22 @@ def points_of(name):
     return real_points(name)
 
 
-def run(title, cases):
+def stop_within(target):
+    def listener(progress):
+        if progress.upper <= target * progress.lower:
+            raise KeyboardInterrupt  # The search then returns its best so far.
+
+    return watch(listener)
+
+
+def run(title, cases, until_met=False):
     """A case is (data, k, settings, seconds, target or None)."""
     columns = "Data", "k", "Limit, s", "Cost", "Upper / lower", "Target", "Proof", "Seconds"
     table = Table(title, *columns)
     for name, k, settings, seconds, target in cases[:: OPTIONS.every]:
         points, start = points_of(name), time.perf_counter()
-        found = cb.solve(points, k, time_limit=seconds * OPTIONS.limit_scale, **settings)
+        with stop_within(target) if until_met else nullcontext():
+            found = cb.solve(points, k, time_limit=seconds * OPTIONS.limit_scale, **settings)
         taken, gap = time.perf_counter() - start, found.cost / (found.lower_bound or np.nan)
         cells = name, k, seconds, f"{found.cost:.7g}", f"{gap:.4f}", str(target or ""), found.proof
         table.row(*cells, taken, met=target and gap <= target)
@@ -85,8 +95,9 @@ def sites():
     with reference_file("pmedian.csv").open() as file:
         rows = [row for row in csv.DictReader(file) if "ch71009" not in row["data"]]
     cases = [("letter", 10, MEDOIDS, 60, 1.01), ("tsplib/ch71009.tsp", 10_000, MEDOIDS, 60, 1.005)]
-    cases += [(row["data"], int(row["k"]), MEDOIDS, 60, 1.002) for row in rows]
     run("k-median among the points", cases)
+    cases = [(row["data"], int(row["k"]), MEDOIDS, 60, 1.002) for row in rows]
+    run("Published p-median problems, each stopped at its target", cases, until_met=True)
 
 
 def centers():
