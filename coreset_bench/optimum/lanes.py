@@ -9,7 +9,7 @@ from coreset_bench.kernels import thread_count, use_threads
 from coreset_bench.kernels.deadline import interruptibly
 from coreset_bench.optimum.budget import Budget
 from coreset_bench.optimum.scheduler import Task
-from coreset_bench.primitives.scatter import one_blas_thread
+from coreset_bench.primitives.blas import one_blas_thread
 
 PIECE_STEPS = 1e8
 

@@ -1,21 +1,14 @@
 """The rows' scatter matrix about their mean, and its eigenvalues with a limit on their error."""
 
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import cache
-
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from coreset_bench.model import Floats, Problem
+from coreset_bench.primitives.blas import one_blas_thread
 from coreset_bench.primitives.lloyd import mean
 from coreset_bench.primitives.rounding import rounding
 
 BLOCK_ROWS = 2048
 MAX_DIMENSIONS = 4096
-
-_blas_limit = threading.Lock()
 
 
 class Scatter:
@@ -46,16 +39,3 @@ class Scatter:
             values = np.asarray(np.linalg.eigvalsh(self.matrix), np.float64)
         terms = min(BLOCK_ROWS, len(self.points)) + len(self.starts) + 8 * len(values)
         return values, 2 * rounding(terms) * float(self.products.trace())
-
-
-@contextmanager
-def one_blas_thread() -> Iterator[None]:
-    """BLAS orders its sums by its thread count, and a bound must repeat.
-
-    The limit is the process's. Without the lock, one caller would restore another's limit.
-    """
-    with _blas_limit, _thread_pools().limit(limits=1, user_api="blas"):
-        yield
-
-
-_thread_pools = cache(ThreadpoolController)

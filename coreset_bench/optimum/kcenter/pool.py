@@ -20,7 +20,7 @@ MAX_POOL_CELLS = 4_000_000
 MAX_ROWS_ADDED = 4_096
 MAX_POOLED_OUTLIERS = 1_000
 MANY_OUTLIERS = 40
-NARROW_GAP = 0.03
+NARROW_GAP, MANY_CENTERS = 0.03, 20
 HEAD_START = 3e8
 
 
@@ -88,8 +88,9 @@ class PoolSearch:
         return 0.05 if self.within_reach else 0.3 if self.problem.d <= 4 else 4.0
 
     def wide_share(self) -> float:
-        """For methods that narrow a wide bracket quickly, but cannot close one."""
-        return min(0.05 + (self.width / self.cost / NARROW_GAP) ** 2, 5.0) if self.cost else 1.0
+        """For methods that narrow a wide bracket on many centres quickly, but cannot close one."""
+        gap, many = self.width / (self.cost or 1), min(self.problem.k / MANY_CENTERS, 1.0)
+        return 0.05 + many**2 * min(gap / NARROW_GAP, 2.25) ** 2
 
     def heuristic_start(self) -> float:
         """The exact search has the start to itself, which is all that most problems need."""

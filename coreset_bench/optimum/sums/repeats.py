@@ -9,7 +9,7 @@ STEPS_PER_ROW = 150
 
 def without_repeats(problem: Problem, distances: Floats) -> tuple[Indices, Floats]:
     """Equal rows are equally far from their centre, so sorting by that finds most of them."""
-    mix = np.sin(np.add(problem.points[:, 0], 2 * problem.points[:, -1], dtype=np.float64))
+    mix = np.sin(problem.points[:, 0] + 2 * problem.points[:, -1].astype(np.float64))
     order = np.argsort(distances * (1 + 1e-9 * mix))  # The mix parts unlike rows that tie.
     same = distances[order[1:]] == distances[order[:-1]]
     suspects = np.flatnonzero(same)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from coreset_bench.model import Floats, Problem
-from coreset_bench.primitives.scatter import one_blas_thread
+from coreset_bench.primitives.blas import one_blas_thread
 from coreset_bench_plugins.spaces.squares import NOISE, Rows, column_lengths, whitening
 
 

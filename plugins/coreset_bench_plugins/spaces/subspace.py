@@ -7,7 +7,7 @@ import numpy as np
 
 from coreset_bench.errors import InputError
 from coreset_bench.model import Centers, Count, Family, Floats, Points, Problem, Space
-from coreset_bench.primitives.scatter import one_blas_thread
+from coreset_bench.primitives.blas import one_blas_thread
 from coreset_bench_plugins.objectives import SUM_SQUARES
 from coreset_bench_plugins.spaces.square_errors import exact_error
 from coreset_bench_plugins.spaces.squares import Rows, column_lengths, need_squares

@@ -196,3 +196,14 @@ def test_too_little_time_for_the_whole_dual_still_proves_something(centers):
     points = np.random.default_rng(0).normal(size=(5000, 8))
     found = find_optimum(build(points, 5, centers=centers), Budget(steps=5e7))
     assert 0 < found.lower < found.upper
+
+
+def test_many_copies_of_a_few_rows_are_proved():
+    points = np.repeat(np.random.default_rng(0).normal(size=(40, 2)), 60, axis=0)
+    assert find_optimum(build(points, 4, objective="sum_squares"), Budget(steps=3e9)).proved
+
+
+def test_boxes_stand_in_where_the_sites_are_too_many_for_the_time():
+    problem = build(np.random.default_rng(0).random((30_000, 2)), 3, centers="points")
+    found = find_optimum(problem, Budget(steps=6e8))
+    assert found.upper < 1.15 * found.lower

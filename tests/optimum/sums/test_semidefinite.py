@@ -2,6 +2,7 @@
 
 import csv
 import itertools
+import time
 from dataclasses import replace
 
 import numpy as np
@@ -13,9 +14,10 @@ from coreset_bench.data import read_points
 from coreset_bench.kernels import use_threads
 from coreset_bench.optimum import Budget, find_optimum
 from coreset_bench.optimum.scheduler import Method
-from coreset_bench.optimum.sums import find_centers
+from coreset_bench.optimum.sums import find_centers, solve_sums
 from coreset_bench.optimum.sums.bounds.peng_wei import dealing, pairs, plan, proof
 from coreset_bench.optimum.sums.bounds.peng_wei.cuts import Cuts
+from coreset_bench.primitives.blas import one_blas_thread
 from support.sums import HAIR, SPACES, brute_force, build, run_alone, small_problems
 
 ALONE = Method(lambda incumbent: True, plan.seek)
@@ -154,3 +156,34 @@ def test_parts_run_side_by_side_against_the_clock():
     with use_threads(2):
         found = find_optimum(problem, Budget(steps=2e8, seconds=1000))
     assert found.upper / 1.1 < found.lower < found.upper
+
+
+def test_a_plugin_s_distance_is_never_called_on_two_threads_at_once():
+    inside, most = [], []
+
+    def distance(points, center):
+        inside.append(None)
+        with one_blas_thread():
+            time.sleep(1e-6)  # Another thread may run.
+        most.append(len(inside))
+        inside.pop()
+        return np.abs(points - center).sum(axis=1)
+
+    problem = build(np.random.default_rng(0).normal(size=(400, 4)), 2, "manhattan")
+    problem = replace(problem, space=replace(problem.space, distance=distance))
+    with use_threads(2):
+        found = solve_sums(
+            problem, Budget(steps=1e8, seconds=1000), np.random.default_rng(0), [ALONE]
+        )
+    assert found.lower > 0
+    assert max(most) == 1
+
+
+@pytest.mark.parametrize(
+    ("space", "objective"), [("euclidean", "sum"), ("weighted euclidean", "sum_squares")]
+)
+def test_weights_of_wildly_different_sizes_are_taken(space, objective):
+    rng = np.random.default_rng(0)
+    weights = 10 ** rng.uniform(-25, 25, 120)
+    problem = build(rng.normal(size=(120, 8)), 5, space, objective, weights=weights)
+    assert run_alone(problem, ALONE, 2e8, find_centers(problem, rng)).lower > 0

@@ -77,9 +77,10 @@ def seek(incumbent: Incumbent, rng: np.random.Generator) -> Task:
     yield 3 * pass_steps(problem) + 300 * len(places)
     candidates = SiteCosts(problem, np.unique(np.asarray(places, np.float64), axis=0))
     # A table too large to store is made anew in every epoch, and the first few prove little.
-    tables = 2 if problem.n * len(candidates.points) <= MAX_COSTS else 12
-    pruned = has_neighbours(problem) and problem.space.kernel
-    if not (pruned or incumbent.budget.affords(tables * table_steps(problem, len(places)))):
+    tables = 2.0 if problem.n * len(candidates.points) <= MAX_COSTS else 12.0
+    if has_neighbours(problem) and problem.space.kernel:  # Then a row is near few of k centres.
+        tables = min(tables, 4.0, 16 / problem.k)
+    if not incumbent.budget.affords(tables * table_steps(problem, len(places))):
         return
     yield from candidates.store()
     yield from candidates.index(rng)

@@ -80,8 +80,9 @@ def _few_columns_bound(incumbent: Incumbent, rng: np.random.Generator) -> Task:
     """`box_bound` on the rows themselves. Many rows are first snapped to fewer, then to more."""
     problem, size = incumbent.problem, FIRST_ROWS + FIRST_ROWS_PER_CENTER * incumbent.problem.k
     free = replace(problem, sites=None)
-    if size < problem.n < 20 * MAX_ROWS:
-        yield pass_steps(problem) + STEPS_PER_ROW * problem.n
+    merging = pass_steps(problem) + STEPS_PER_ROW * problem.n
+    if size < problem.n < 20 * MAX_ROWS and 50 * merging < incumbent.budget.affordable_steps:
+        yield merging
         distinct = free.subset(*without_repeats(free, free.nearest(incumbent.centers)[0]))
         if distinct.n < 0.8 * problem.n and _keeps_no_more(distinct, problem):
             free = distinct
@@ -151,7 +152,8 @@ def _bound_through(
     inner = incumbent.inner(stand_in, centers)
     first = inner.upper
     proof = "lagrangian, boxes, snapped" if moved else "lagrangian, boxes"
-    for steps in box_bound(inner, rng, enough=max(loss / incumbent.upper**root / 8, 1e-6)):
+    enough = max(loss / incumbent.upper**root / 8, 1e-6) if loss or problem.sites is not None else 0
+    for steps in box_bound(inner, rng, enough):
         reach = (inner.lower * (1 - error)) ** root - loss
         incumbent.prove(max(reach, 0.0) ** power(problem), proof)
         yield steps

@@ -18,6 +18,7 @@ from coreset_bench.primitives.work import pass_steps
 
 REACH = 1.8  # Times the distance at a row's multiplier, so that it lists a second centre too.
 SITES_PER_CENTER = 2
+MAX_VISITS = 1e4  # Of each entry, in one descent.
 VISIT_STEPS, PIECE_VISITS = 3, 1e7
 
 
@@ -53,6 +54,8 @@ def swap_by_lists(
         yield 150 * offers.size + 50 * problem.n
         swaps = SparseSwaps(*offers.lists, ceilings, largest(favour, k))
         while not swaps.descend(PIECE_VISITS):
+            if swaps.visits > MAX_VISITS * offers.size:
+                return  # Costs of wildly different sizes can make it go round on its rounding.
             yield VISIT_STEPS * PIECE_VISITS
         yield VISIT_STEPS * (swaps.visits % PIECE_VISITS)
         searches.append(swaps)

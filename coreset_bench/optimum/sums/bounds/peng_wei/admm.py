@@ -6,8 +6,9 @@ its leading eigenvectors, and moves T by the difference of the two copies. The e
 never exact: each step gives them one shifted multiplication. Costs are scaled to add up to k.
 """
 
+import threading
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 
 import numpy as np
 
@@ -26,6 +27,8 @@ WARM_STEPS = 2  # For the eigenvectors alone.
 RENEW_EVERY = 3
 GROWTH, SPARE = 1.35, 6  # The eigenvectors kept, against those in use.
 LOW = 2  # Vectors that follow the lowest eigenvalue, which the shift must outweigh.
+
+_plain_distance = threading.Lock()  # A plugin's function need not be safe on several threads.
 
 
 def first_rank(k: int, size: float) -> int:
@@ -66,7 +69,10 @@ class Relaxation:
         for first in range(0, size, BLOCK_ROWS):
             block, later = part.points[first : first + BLOCK_ROWS], part.points[first:]
             yield pair_steps(part, len(block) * len(later))
-            table = pairs.of_distances(part.space.passes.pairwise(block, later))
+            with nullcontext() if part.space.kernel else _plain_distance:
+                distances = part.space.passes.pairwise(block, later)
+            with np.errstate(over="ignore"):  # Such pairs are capped.
+                table = pairs.of_distances(distances)
             begin(table, first, *rows, self.scale, 1 / PENALTY, self.costs, self.state)
         rank = first_rank(self.k, size)
         vectors = self._rng.standard_normal((size, rank)) / 100

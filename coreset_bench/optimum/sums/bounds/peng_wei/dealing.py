@@ -10,13 +10,14 @@ import numpy as np
 
 from coreset_bench.model import Floats, Indices, Points, Problem, chunks
 from coreset_bench.optimum.sums.repeats import STEPS_PER_ROW, without_repeats
-from coreset_bench.primitives.scatter import one_blas_thread
+from coreset_bench.primitives.blas import one_blas_thread
 from coreset_bench.primitives.work import CALL_STEPS, pass_steps
 
 MIN_ROWS, MIN_ROWS_PER_CENTER = 200, 5  # Of a part, which has up to twice as many at first.
 AXES = 8
 AXIS_ROWS = 512
 CELLS = 1024
+LIGHT = 1e-14  # Of the largest mass. Lighter rows would overflow float32, and get no place.
 HEAVY = 3.0  # No place holds more than so many times a mean row's cost or mass.
 
 
@@ -32,12 +33,16 @@ def places_of(
     yield 2 * pass_steps(problem) + STEPS_PER_ROW * problem.n
     distances, labels = problem.nearest(centers)
     rows, weights = without_repeats(problem, distances)
+    masses = (problem.masses / problem.weights)[rows] * weights
+    rows, weights, masses = (
+        each[masses > LIGHT * masses.max()] for each in (rows, weights, masses)
+    )
     order, most_parts = np.arange(len(rows)), part_count(problem, len(rows))
     if most_parts > 1:
         features = yield from _main_axes(problem.points, rng)
         order = yield from _by_cells(features[rows], labels[rows])
     losses = problem.objective.losses(np.minimum(distances[rows], problem.outlier_edge(distances)))
-    costs, masses = losses * weights, (problem.masses / problem.weights)[rows] * weights
+    costs = losses * weights
     loads = np.maximum(costs / (costs.mean() or 1), masses / masses.mean())
     copies = np.ceil(loads / HEAVY).clip(1, most_parts).astype(np.int64)
     order = np.repeat(order, copies[order])

@@ -36,7 +36,8 @@ def pairs_for(problem: Problem, distances: Floats, masses: Floats) -> Pairs:
     power, mean = problem.objective.power or 1, float(np.average(distances, weights=masses))
     if power == 1 and problem.space.norm and not problem.space.is_cubic and mean > 1e-140:
         t = SHARPNESS / mean**2
-        near = float(np.average(np.exp(-t * np.square(distances)), weights=masses))
+        spans = np.minimum(distances, 100 * mean) / mean
+        near = float(np.average(np.exp(-SHARPNESS * np.square(spans)), weights=masses))
         slope, a = SLOPE / math.sqrt(t), SPREAD * near
         if (share := slope * (1 - a) / mean) > METRIC_SHARE:
             offset = slope * (1 - a / 2 - 1 / (2 * a))

@@ -28,7 +28,7 @@ FIRST_STEPS, PLAIN_STEPS, FEW_CUT_STEPS, CUT_STEPS = 12, 24, 35, 90
 GROWTH = 12  # The most by which a level's work exceeds the last one's.
 SHARE = 5.0  # Against 1 for the search for centres.
 USABLE = 0.9  # Of the work that is expected to fit.
-BOXES_FIRST = 0.06  # Of the work.
+BOXES_FIRST, BOXES_LEAST = 0.06, 3e8  # A share of the work, and steps.
 BOXES_LEAD, BOXES_GAP = 0.25, 0.02
 
 
@@ -44,7 +44,7 @@ def _has_easy_boxes(problem: Problem) -> bool:
 
 def _start(incumbent: Incumbent) -> float:
     """In few dimensions the box bound is nearly always the better, so it goes first."""
-    return BOXES_FIRST * min(incumbent.budget.affordable_steps, 1e11)
+    return max(BOXES_FIRST * min(incumbent.budget.affordable_steps, 1e11), BOXES_LEAST)
 
 
 def _boxes_lead_within(incumbent: Incumbent, gap: float) -> bool:
@@ -98,7 +98,7 @@ def _first_work(incumbent: Incumbent, places: int, steps: int) -> float:
 def suffices(incumbent: Incumbent) -> bool:
     """It is in time to reach every row, so that no cruder bound is needed in its place."""
     in_time = BEYOND_BOXES.applies(incumbent) and incumbent.budget.affordable_steps
-    return in_time > 2 * _first_work(incumbent, incumbent.problem.n, LEAST_STEPS)
+    return in_time > 1.5 * _first_work(incumbent, incumbent.problem.n, LEAST_STEPS)
 
 
 def _level(problem: Problem, places: int, most: int, work: float, threads: int) -> tuple[int, bool]:
@@ -120,8 +120,6 @@ def _level(problem: Problem, places: int, most: int, work: float, threads: int) 
 BEYOND_BOXES = Method(lambda each: applies(each) and not _has_easy_boxes(each.problem), seek)
 BOUNDS = (
     Method(suffices, seek, lambda each: SHARE),
-    # Time that is too short to reach every row is better spent on a cruder bound.
-    Method(lambda each: BEYOND_BOXES.applies(each) and not suffices(each), seek, lambda each: 0.5),
     Method(
         lambda each: applies(each) and _has_easy_boxes(each.problem),
         seek,
