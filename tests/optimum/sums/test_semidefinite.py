@@ -101,9 +101,30 @@ def test_every_cluster_obeys_every_cut():
             assert taken.max() > 0.01
 
 
-def test_the_kernel_stays_below_the_distance():
-    lengths = np.linspace(1e-3, 5, 100_000)
-    assert (-pairs.SLOPE * np.expm1(-np.square(lengths)) < lengths).all()
+def test_the_kernels_stay_just_below_the_distance():
+    lengths = np.geomspace(1e-6, 1e6, 100_000)
+    terms = -np.expm1(-pairs.SHARPNESS[:, None] * np.square(lengths))
+    assert np.array(list(pairs._complements(lengths))) == pytest.approx(terms, rel=1e-13)
+    assert 0.99 < (pairs.SLOPES @ terms / lengths).max() < 0.9995
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_every_cluster_costs_at_least_its_pairs(seed):
+    rng = np.random.default_rng(seed)
+    points, weights = rng.normal(size=(9, 40)), rng.uniform(0.5, 2, 9)
+    problem = build(points, 1, weights=weights)
+    kernels = pairs.pairs_for(problem, points.mean(axis=0, keepdims=True), rng)
+    assert kernels.offset
+    table, shares = kernels.of_distances(np.linalg.norm(points[:, None] - points, axis=2)), []
+    for members in itertools.combinations(range(9), 7):
+        rows = list(members)
+        masses = weights[rows]
+        pair_cost = masses @ table[np.ix_(rows, rows)] @ masses / masses.sum()
+        cluster = problem.subset(np.array(rows))
+        shares.append(
+            (pair_cost + kernels.offset * masses.sum()) / find_optimum(cluster, Budget()).lower
+        )
+    assert 0.75 < max(shares) <= 1
 
 
 def test_no_reference_optimum_is_passed(claimed, shared_data):

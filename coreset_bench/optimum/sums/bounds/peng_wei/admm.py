@@ -36,7 +36,8 @@ def first_rank(k: int, size: float) -> int:
 
 
 def pair_steps(problem: Problem, pairs: float) -> float:
-    return pairs * (1.7 * table_steps(problem, BLOCK_ROWS) / (BLOCK_ROWS * problem.n) + 20)
+    each = 20 if problem.objective.power == 2 else 35
+    return pairs * (1.7 * table_steps(problem, BLOCK_ROWS) / (BLOCK_ROWS * problem.n) + each)
 
 
 def step_steps(size: float, rank: float, cuts: float | None = None) -> float:
@@ -71,8 +72,7 @@ class Relaxation:
             yield pair_steps(part, len(block) * len(later))
             with nullcontext() if part.space.kernel else _plain_distance:
                 distances = part.space.passes.pairwise(block, later)
-            with np.errstate(over="ignore"):  # Such pairs are capped.
-                table = pairs.of_distances(distances)
+            table = pairs.of_distances(distances)
             begin(table, first, *rows, self.scale, 1 / PENALTY, self.costs, self.state)
         rank = first_rank(self.k, size)
         vectors = self._rng.standard_normal((size, rank)) / 100

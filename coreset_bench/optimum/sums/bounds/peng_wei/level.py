@@ -34,8 +34,7 @@ class Level:
         yield 2 * pass_steps(problem)
         centers = self.incumbent.centers
         distances = problem.nearest(centers)[0]
-        counted = problem.counted_weights(distances) / problem.weights * problem.masses
-        pairs = pairs_for(problem, distances / problem.scales, counted)
+        pairs = pairs_for(problem, centers, rng)
         edge, stalled = edge_loss(problem, distances), self.cutting
         lanes = max(1, min(self.threads, int(MAX_CELLS / size**2)))
         for first in range(0, self.count, lanes):
