@@ -269,7 +269,5 @@ def test_the_output_says_when_no_time_was_left_and_blames_no_proof():
         assert "no time was left to improve on it" in words
         assert "proof's" not in words
     assert "proof's" not in invoke("solve wide.npy -k 20 --algorithm gonzalez").stdout
-    assert (
-        "proof's"
-        in invoke("solve wide.npy -k 2 --objective sum --space linf --param work=5").stdout
-    )
+    stalled = invoke("solve wide.npy -k 2 --objective sum --space linf --param work=5")
+    assert "proof's" in stalled.stdout

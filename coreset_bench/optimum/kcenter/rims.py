@@ -66,9 +66,8 @@ class Rims:
     def try_out(self, radius: float, budget: Budget) -> None:
         """Add the rows that the centres miss, and offer them if polishing makes them the best."""
         search, rows = self.search, self.net.take(self.working)
-        self.centers = search.toolkit.recenter(
-            rows, rows.measure(self.centers)[1], self.centers, budget
-        )
+        labels = rows.measure(self.centers)[1]
+        self.centers = search.toolkit.recenter(rows, labels, self.centers, budget)
         distances, labels = self.net.measure(self.centers)
         budget.spend(rows.pass_steps(len(self.centers)) + self.net.pass_steps(len(self.centers)))
         missed = worst_per_label(distances, labels, np.flatnonzero(distances > radius))
@@ -79,10 +78,8 @@ class Rims:
             budget.spend(self.net.pass_steps(len(centers)))
         if (hoped := float(distances.max())) < search.cost:
             distances, labels, _ = search.offer(centers, budget)
-            beyond = worst_per_label(
-                distances, labels, np.flatnonzero(distances > max(hoped, radius))
-            )
-            self.net = self.net.joined(search.pool.take(beyond))
+            beyond = np.flatnonzero(distances > max(hoped, radius))
+            self.net = self.net.joined(search.pool.take(worst_per_label(distances, labels, beyond)))
         self.add(missed)
 
     def add(self, positions: Indices) -> None:

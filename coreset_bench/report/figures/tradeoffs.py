@@ -66,10 +66,8 @@ def _figure(study: Study, problem: Spec, cells: pl.DataFrame, criteria: tuple[st
     floor = min(row["bottom"] for row in rows) / 2
     heights += [max(point["y"], floor) for point in curve]
     title = "exact error" if y == "error" and cells["error_kind"][0] == EXACT else MEASURES[y].title
-    up, ringed = (
-        Axis(BEST_KNOWN if wide and y == "alpha" else title, heights),
-        criteria in FRONTIERS,
-    )
+    up = Axis(BEST_KNOWN if wide and y == "alpha" else title, heights)
+    ringed = criteria in FRONTIERS
     caption = [
         "Marks are means over the seeds (time: the median); whiskers span the seeds.",
         f"Ringed: nothing{NO_LARGER[third[0]] if third else ''} is better on both axes." * ringed,

@@ -38,7 +38,7 @@ cdef class Cover:
             self.steps += 60 + 2 * (self.k + self.missing)
 
     cdef void swap(self, Py_ssize_t row, int64_t step, bint cautious) noexcept:
-        pass
+        """Move one centre so that it covers the row. If `cautious`, seldom for the worse."""
 
     cdef Py_ssize_t cheapest(self, int64_t step) noexcept:
         """The slot that costs least to empty, or -1 if all are held."""

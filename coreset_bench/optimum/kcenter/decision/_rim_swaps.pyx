@@ -71,7 +71,7 @@ cdef class RimSwaps(Cover):
     cdef Py_ssize_t walk(
         self, const double* place, double own, int64_t step, Py_ssize_t* slots
     ) noexcept:
-        """Fill `changes`, and the rivals' slots from the second on. It returns how many are used."""
+        """Fill `changes`, and the rivals' slots from the second on. Return how many are used."""
         cdef Py_ssize_t at, row, slot, rival, rivals = 1, count = self.find_near(place, own)
         self.face(place)
         memset(self.changes[0], 0, sizeof(self.changes[0]))

@@ -34,9 +34,8 @@ def places_of(
     distances, labels = problem.nearest(centers)
     rows, weights = without_repeats(problem, distances)
     masses = (problem.masses / problem.weights)[rows] * weights
-    rows, weights, masses = (
-        each[masses > LIGHT * masses.max()] for each in (rows, weights, masses)
-    )
+    placed = masses > LIGHT * masses.max()
+    rows, weights, masses = rows[placed], weights[placed], masses[placed]
     order, most_parts = np.arange(len(rows)), part_count(problem, len(rows))
     if most_parts > 1:
         features = yield from _main_axes(problem.points, rng)

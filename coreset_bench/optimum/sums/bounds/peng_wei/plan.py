@@ -42,6 +42,10 @@ def _has_easy_boxes(problem: Problem) -> bool:
     return has_boxes(problem) and problem.d <= EASY_DIMENSIONS
 
 
+def _applies_beside_boxes(incumbent: Incumbent) -> bool:
+    return applies(incumbent) and _has_easy_boxes(incumbent.problem)
+
+
 def _start(incumbent: Incumbent) -> float:
     """In few dimensions the box bound is nearly always the better, so it goes first."""
     return max(BOXES_FIRST * min(incumbent.budget.affordable_steps, 1e11), BOXES_LEAST)
@@ -120,10 +124,5 @@ def _level(problem: Problem, places: int, most: int, work: float, threads: int) 
 BEYOND_BOXES = Method(lambda each: applies(each) and not _has_easy_boxes(each.problem), seek)
 BOUNDS = (
     Method(suffices, seek, lambda each: SHARE),
-    Method(
-        lambda each: applies(each) and _has_easy_boxes(each.problem),
-        seek,
-        _share_beside_boxes,
-        _start,
-    ),
+    Method(_applies_beside_boxes, seek, _share_beside_boxes, _start),
 )
