@@ -34,6 +34,28 @@ SMALL = {  # k, and the best cost known
 }
 WIDE = "mnist", "letter", "fashion", "covtype", "htru2"
 
+# A case is (data, k, settings, seconds, target or None).
+MEANS_CASES = [
+    *((name, 10, MEANS, 10, at) for name, at in zip(WIDE, (1.08, 1.12, 1.25), strict=False)),
+    *(
+        (name, 10, MEANS, 60, at)
+        for name, at in zip(WIDE, (1.04, 1.05, 1.06, 1.08, 1.1), strict=True)
+    ),
+    *((name, 50, MEANS, 120, 1.2) for name in (*WIDE, "skin")),
+    *((name, k, MEANS, 120, 1.03) for name, k in STANDARDISED.items()),
+    *((name, SMALL[name][0], MEANS, 30, 1.005) for name in SMALL if name != "abalone"),
+    ("million", 10, MEANS, 120, 1.15),
+]
+MEDIAN_CASES = [("mnist", 10, MEDIAN, 60, 1.12), ("letter", 10, MEDIAN, 60, 1.18)]
+SITE_CASES = [("letter", 10, MEDOIDS, 60, 1.01), ("tsplib/ch71009.tsp", 10_000, MEDOIDS, 60, 1.005)]
+CENTER_CASES = [
+    *(
+        ("globe", k, {"space": "haversine"}, 10, at)
+        for k, at in ((20, 1.01), (50, 1.03), (200, 1.06))
+    ),
+    ("tsplib/pcb3038.tsp", 100, {"centers": "points"}, 15, 1.03),
+]
+
 
 @cache
 def points_of(name):
@@ -62,7 +84,6 @@ def stop_within(target):
 
 
 def run(title, cases, until_met=False):
-    """A case is (data, k, settings, seconds, target or None)."""
     columns = "Data", "k", "Limit, s", "Cost", "Upper / lower", "Target", "Proof", "Seconds"
     table = Table(title, *columns)
     for name, k, settings, seconds, target in cases[:: OPTIONS.every]:
@@ -74,36 +95,27 @@ def run(title, cases, until_met=False):
         table.row(*cells, taken, met=target and gap <= target)
 
 
+def published():
+    with reference_file("pmedian.csv").open() as file:
+        rows = [row for row in csv.DictReader(file) if "ch71009" not in row["data"]]
+    return [(row["data"], int(row["k"]), MEDOIDS, 60, 1.002) for row in rows]
+
+
 def means():
-    cases = [
-        (name, 10, MEANS, 10, target)
-        for name, target in zip(WIDE, (1.08, 1.12, 1.25), strict=False)
-    ]
-    targets = zip(WIDE, (1.04, 1.05, 1.06, 1.08, 1.10), strict=True)
-    cases += [(name, 10, MEANS, 60, target) for name, target in targets]
-    cases += [(name, 50, MEANS, 120, 1.2) for name in (*WIDE, "skin")]
-    cases += [(name, k, MEANS, 120, 1.03) for name, k in STANDARDISED.items()]
-    cases += [(name, SMALL[name][0], MEANS, 30, 1.005) for name in SMALL if name != "abalone"]
-    run("k-means", [*cases, ("million", 10, MEANS, 120, 1.15)])
+    run("k-means", MEANS_CASES)
 
 
 def medians():
-    run("k-median", [("mnist", 10, MEDIAN, 60, 1.12), ("letter", 10, MEDIAN, 60, 1.18)])
+    run("k-median", MEDIAN_CASES)
 
 
 def sites():
-    with reference_file("pmedian.csv").open() as file:
-        rows = [row for row in csv.DictReader(file) if "ch71009" not in row["data"]]
-    cases = [("letter", 10, MEDOIDS, 60, 1.01), ("tsplib/ch71009.tsp", 10_000, MEDOIDS, 60, 1.005)]
-    run("k-median among the points", cases)
-    cases = [(row["data"], int(row["k"]), MEDOIDS, 60, 1.002) for row in rows]
-    run("Published p-median problems, each stopped at its target", cases, until_met=True)
+    run("k-median among the points", SITE_CASES)
+    run("Published p-median problems, each stopped at its target", published(), until_met=True)
 
 
 def centers():
-    targets = (20, 1.01), (50, 1.03), (200, 1.06)
-    cases = [("globe", k, {"space": "haversine"}, 10, target) for k, target in targets]
-    run("k-center", [*cases, ("tsplib/pcb3038.tsp", 100, {"centers": "points"}, 15, 1.03)])
+    run("k-center", CENTER_CASES)
 
 
 def outliers():

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from coreset_bench.api import nearest as nearest
     from coreset_bench.api.reduce import reduce as reduce
     from coreset_bench.api.solve import solve as solve
+    from coreset_bench.api.verify import verify as verify
     from coreset_bench.errors import InputError as InputError
     from coreset_bench.errors import Unfit as Unfit
     from coreset_bench.estimator import KCenter as KCenter
@@ -43,6 +44,7 @@ _HOMES = {
     name: module
     for module, names in {
         "api": "Solution Stream covered nearest reduce solve",
+        "api.verify": "verify",
         "errors": "InputError Unfit",
         "experiment": "run",
         "estimator": "KCenter",
@@ -55,6 +57,9 @@ _HOMES = {
 __all__ = sorted(_HOMES.keys() - {"KCenter"})  # It needs an extra.
 
 if not TYPE_CHECKING:
+    # A package is bound to its name when it is first imported. This name is the function's.
+    import_module(f"{__name__}.verify")
+    del globals()["verify"]
 
     def __getattr__(name: str) -> object:
         if name not in _HOMES:

@@ -147,23 +147,6 @@ def _checked(shelf: Shelf[Item], item: object) -> Item:
     return item
 
 
-def plain_params(item: Plugin) -> dict[str, Any]:
-    """The filled-in parameters as plain data, which the registry turns back into the same item.
-
-    An optional stage that was not asked for is left out.
-    """
-    absent = {
-        name
-        for name, parameter in item.parameters.items()
-        if parameter.kind is Algorithm and parameter.default is item.params.get(name) is None
-    }
-    return {
-        name: {"name": value.name, **plain_params(value)} if isinstance(value, Plugin) else value
-        for name, value in item.params.items()
-        if name not in absent
-    }
-
-
 @cache
 def load_registry(files: tuple[Path, ...] = ()) -> Registry:
     """The installed plugins, and drafts from files that the user named."""

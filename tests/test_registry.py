@@ -6,7 +6,8 @@ import pytest
 
 from coreset_bench import Algorithm, Dataset, InputError, Space, hookimpl
 from coreset_bench.model import Count, Eps
-from coreset_bench.registry import Registry, load_registry, load_with_drafts, plain_params
+from coreset_bench.model.algorithm import plain_params
+from coreset_bench.registry import Registry, load_registry, load_with_drafts
 from support.installed import plugin_source
 
 

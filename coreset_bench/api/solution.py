@@ -1,10 +1,13 @@
 """What `solve` returns."""
 
 from functools import cached_property
+from os import PathLike
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from coreset_bench.data.replacing import replacing
 from coreset_bench.errors import InputError
 from coreset_bench.model import Floats, Indices, Mask, Points, chunks
 from coreset_bench.model.bracket import Bracket
@@ -34,7 +37,12 @@ class Solution:
         self.ending, self.interrupted = bracket.ending, bracket.ending == "interrupted"
         self.at_least = bracket.at_least
         """Given a radius: no fewer new centres cover within it."""
-        self._problem, self._new, self._rows = problem, bracket.centers, rows
+        self._bracket, self._problem, self._new, self._rows = (
+            bracket,
+            problem,
+            bracket.centers,
+            rows,
+        )
         self._solved = self._spot_check()
 
     def __repr__(self) -> str:
@@ -83,6 +91,20 @@ class Solution:
         outliers = distances > (np.inf if problem.source_rows is None else self.radii.max())
         outliers[present] = self._counted[inner] == 0
         return Assignment(labels, distances, outliers)
+
+    def save_certificate(self, path: str | PathLike[str], **notes: str) -> float:
+        """Write the proof for `verify`, and return the lower bound that the file claims.
+
+        That is below `lower_bound` where the whole proof is too large to keep. `notes` are texts to
+        keep with it.
+        """
+        from coreset_bench.optimum.certificate import write_certificate
+
+        self._refuse_changed_points()
+        written = write_certificate(self._bracket, {f"note_{key}": notes[key] for key in notes})
+        with replacing(Path(path)) as file:
+            file.write(written.content)
+        return written.claim
 
     def _spot_check(self) -> bytes:
         return spot_rows(self._rows).tobytes()

@@ -109,4 +109,5 @@ def _scored(problem: Problem, answer: Centers | Summary, rng: np.random.Generato
         found.ending if found else None,
         found.at_least if found else None,
         feasible=len(chosen) <= problem.k and not problem.slack,
+        arguments=found.arguments if found and found.problem is problem else (),
     )

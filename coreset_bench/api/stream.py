@@ -12,11 +12,12 @@ from coreset_bench.api.request import SEED, resolve
 from coreset_bench.data.frames import unframed
 from coreset_bench.errors import InputError
 from coreset_bench.model import Algorithm, Count, Objective, Positive, Problem, Range, Space
+from coreset_bench.model.algorithm import plain_params
 from coreset_bench.model.inputs import as_points, as_weights
 from coreset_bench.model.parameters import Parameter, Plugin
 from coreset_bench.model.problem import SETTINGS
 from coreset_bench.primitives.merge_reduce import Tree
-from coreset_bench.registry import load_registry, plain_params
+from coreset_bench.registry import load_registry
 
 LEAF = Parameter.of("leaf", Count, None)
 TOTAL = Parameter.of("total_weight", Positive, None)

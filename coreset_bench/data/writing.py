@@ -4,18 +4,18 @@ import gzip
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import nullcontext
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
-from uuid import uuid4
 
 import polars as pl
 
 from coreset_bench.data.cells import CellTable
 from coreset_bench.data.globs import is_glob, would_match
+from coreset_bench.data.replacing import replacing
 from coreset_bench.data.series import is_text, to_numbers, unwrapped
 from coreset_bench.data.source import PointFile, format_of
 from coreset_bench.data.table import brief, title
@@ -82,26 +82,6 @@ def write_table(path: Path, frames: Iterator[pl.DataFrame], source: PointFile) -
             zipped = path.suffix.lower() == ".gz"
             with gzip.GzipFile("", "wb", 4, file) if zipped else nullcontext(file) as target:
                 _write_text(target, frames, source, tabs=form == ".tsv")
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A file that takes the path's place only once it is complete."""
-    target = path.resolve()
-    draft = target.with_name(f".{uuid4().hex}.part")
-    try:
-        with draft.open("xb") as file:
-            if target.exists():
-                draft.chmod(target.stat().st_mode)
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror or error}") from None
-    finally:
-        with suppress(OSError):  # It may never have been made.
-            draft.unlink()
 
 
 def defused(cells: pl.Series) -> pl.Series:

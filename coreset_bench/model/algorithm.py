@@ -152,3 +152,20 @@ class Algorithm(Plugin):
         if self.on_answer:
             self.on_answer(answer)
         return answer
+
+
+def plain_params(item: Plugin) -> dict[str, Any]:
+    """The filled-in parameters as plain data, which the registry turns back into the same item.
+
+    An optional stage that was not asked for is left out.
+    """
+    absent = {
+        name
+        for name, parameter in item.parameters.items()
+        if parameter.kind is Algorithm and parameter.default is item.params.get(name) is None
+    }
+    return {
+        name: {"name": value.name, **plain_params(value)} if isinstance(value, Plugin) else value
+        for name, value in item.params.items()
+        if name not in absent
+    }

@@ -7,6 +7,7 @@ from typing import Any, Literal, TypeAlias
 
 from coreset_bench.errors import FalseBound
 from coreset_bench.kernels import Floats, Indices
+from coreset_bench.model.argument import Argument
 from coreset_bench.model.problem import Problem
 
 PROVED_GAP = 1e-9
@@ -36,6 +37,8 @@ class Bracket:
     """Given a radius: no fewer centres cover within it."""
     feasible: bool = True
     """Otherwise the centres are more than k, or scored with slack, and may cost less than OPT."""
+    arguments: tuple[Argument, ...] = field(default=(), repr=False)
+    """The best of each kind, the best last. A certificate holds the best that fits in it."""
 
     def __post_init__(self) -> None:
         if self.feasible:

@@ -12,6 +12,7 @@ is a sum. A space whose centres are not points brings its own fit instead. Both 
     incumbent.py      holds the best of each side as a `Bracket`, which raises if they cross
     scheduler.py      shares the budget between the methods that apply
     lanes.py          runs a method's independent pieces on a thread each
+    certificate.py    writes the `Argument` that came with a bound, for `verify` to check
     budget.py         counts their work, and watches the clock
 
 A bound may be sought sloppily. Only the expression that is handed to `prove` has to be right, and

@@ -9,6 +9,7 @@ import numpy as np
 from coreset_bench.errors import InputError
 from coreset_bench.kernels.deadline import stop_at
 from coreset_bench.model import Floats, Indices, Problem
+from coreset_bench.model.argument import Argument
 from coreset_bench.model.bracket import Bracket, Ending
 from coreset_bench.model.inputs import spot_rows
 from coreset_bench.optimum.budget import Budget, Progress
@@ -70,10 +71,25 @@ class Incumbent:
             self._last_gain = cost or math.inf, self.budget.spent
         self.announce(cost, len(centers))
 
-    def prove(self, bound: float, proof: str, witness: Indices | None = None) -> None:
-        """Keep a lower bound on OPT if it is the best. Every proof comes through here."""
+    @property
+    def argument(self) -> Argument | None:
+        return self.bracket.arguments[-1] if self.bracket.arguments else None
+
+    def prove(
+        self, bound: float, proof: str, argument: Argument | None, witness: Indices | None = None
+    ) -> None:
+        """Keep a lower bound on OPT if it is the best. Every proof comes through here.
+
+        It has no argument if that is too large to keep, or takes a plugin's word for more than its
+        distance.
+        """
         if not bound <= self.lower:  # NaN goes on, to be refused.
-            self.bracket = Bracket(self.problem, self.centers, bound, self.upper, witness, proof)
+            kept = self.bracket.arguments
+            if argument:
+                others = (each for each in kept if each.steps != argument.steps)
+                kept = *others, replace(argument, bound=bound)
+            found = self.problem, self.centers, bound, self.upper, witness, proof
+            self.bracket = Bracket(*found, arguments=kept)
             self.announce(self.upper, len(self.centers))
 
     def announce(self, cost: float, centers: int) -> None:

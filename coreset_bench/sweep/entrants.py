@@ -6,8 +6,9 @@ from typing import Any
 
 from coreset_bench.errors import InputError
 from coreset_bench.model import Algorithm
+from coreset_bench.model.algorithm import plain_params
 from coreset_bench.model.problem import SETTINGS
-from coreset_bench.registry import Registry, plain_params
+from coreset_bench.registry import Registry
 from coreset_bench.sweep.multiples import as_written, at_k
 from coreset_bench.sweep.selection import Selection, as_json, choose
 

@@ -8,7 +8,8 @@ from functools import cached_property
 from typing import Any, Generic
 
 from coreset_bench.errors import InputError
-from coreset_bench.registry import Item, plain_params
+from coreset_bench.model.algorithm import plain_params
+from coreset_bench.registry import Item
 
 
 @dataclass(frozen=True, eq=False)

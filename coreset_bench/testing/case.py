@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 from coreset_bench import defaults
 from coreset_bench.errors import InputError
 from coreset_bench.model import Floats, Objective, Problem, Space
+from coreset_bench.model.algorithm import plain_params
 from coreset_bench.model.problem import SETTINGS
-from coreset_bench.registry import load_registry, plain_params
+from coreset_bench.registry import load_registry
 
 MAX_PRINTED = 400  # values
 

@@ -77,6 +77,11 @@ cdef class Ball(CenterSolver):
         self.leeway = sqrt(max(0.0, total - variance) + 1e-12 * total) + 1e-15 * extent
         return sqrt(variance / softness)
 
+    cdef dict conflict(self, const int64_t* members, Py_ssize_t count, double radius):
+        if self.fit(members, count, radius, &self.center[0]) <= radius:
+            return None
+        return {self.support[i]: self.shares[i] for i in range(self.size)}
+
     cdef bint enter(self, int64_t row, double radius) noexcept:
         """Shift share to `row` until it presses no harder than the support. False if stuck."""
         cdef Py_ssize_t i, last = self.size, leaving

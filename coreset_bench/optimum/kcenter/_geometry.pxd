@@ -4,6 +4,7 @@ from libc.stdint cimport int64_t
 cdef class CenterSolver:
     cdef const double[:, ::1] points
     cdef const double[::1] scales
+    cdef double[::1] center  # For a fit whose centre is not wanted.
     cdef Py_ssize_t d
     cdef bint linf
     cdef readonly bint metric
@@ -17,6 +18,7 @@ cdef class CenterSolver:
     cdef double fit(
         self, const int64_t* members, Py_ssize_t count, double radius, double* center
     ) except -1
+    cdef dict conflict(self, const int64_t* members, Py_ssize_t count, double radius)
     cdef int settle(self, const int64_t* members, Py_ssize_t count, double* center) except -1
     cdef int distances(self, const double* center, double* out) except -1
 

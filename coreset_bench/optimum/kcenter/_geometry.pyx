@@ -15,7 +15,7 @@ cdef class CenterSolver:
         """Make these the rows that member numbers refer to."""
         self.points = np.ascontiguousarray(points, np.float64)
         self.scales = np.ascontiguousarray(scales, np.float64)
-        self.d = points.shape[1]
+        self.d, self.center = points.shape[1], np.empty(points.shape[1])
 
     def recenter(self, const int64_t[::1] labels, centers):
         """Each centre moved to the best place for its rows. Other labels are ignored."""
@@ -53,6 +53,10 @@ cdef class CenterSolver:
     ) except -1:
         """A lower bound on the members' radius. Unless it exceeds `radius`, `center` fits."""
         raise NotImplementedError
+
+    cdef dict conflict(self, const int64_t* members, Py_ssize_t count, double radius):
+        """Members that a certificate can show not to fit, with their shares in that; or None."""
+        return None
 
     cdef int settle(self, const int64_t* members, Py_ssize_t count, double* center) except -1:
         """The members' best centre. Each failed fit's bound is a Newton step on the radius."""

@@ -54,6 +54,13 @@ cdef class Sites(CenterSolver):
         self.leeway = self.free.leeway + sqrt(moved)
         return bound
 
+    cdef dict conflict(self, const int64_t* members, Py_ssize_t count, double radius):
+        if (shares := self.free.conflict(members, count, radius)) is not None:
+            return shares
+        if self.fit(members, count, radius, &self.center[0]) <= radius:
+            return None
+        return {members[i]: 0.0 for i in range(count)}
+
     cdef int settle(self, const int64_t* members, Py_ssize_t count, double* center) except -1:
         cdef int64_t pressing[MAX_PRESSING]
         cdef Py_ssize_t size, i, axis

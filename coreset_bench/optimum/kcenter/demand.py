@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from coreset_bench.model import Floats, Indices, Mask, Problem, Space
+from coreset_bench.model.argument import Argument
 from coreset_bench.primitives.work import scan_steps
 
 # Solvers refute a radius this much larger than the one asked, which outweighs their rounding.
@@ -92,6 +93,7 @@ class Verdict:
     """With an open verdict: these shares of the centres cover every row about once."""
     witness: Indices | None = None
     """With a refusal: positions of rows that are too much by themselves."""
+    argument: Argument | None = None
 
 
 def droppable(problem: Problem) -> float:

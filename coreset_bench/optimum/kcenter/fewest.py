@@ -8,10 +8,12 @@ import numpy as np
 from coreset_bench.errors import InputError, Unfit
 from coreset_bench.kernels.plain import joined
 from coreset_bench.model import Floats, Indices, Problem
+from coreset_bench.model.argument import Argument
 from coreset_bench.model.bracket import Bracket, checked_bound
 from coreset_bench.model.inputs import MAX_K
 from coreset_bench.optimum.budget import Budget
 from coreset_bench.optimum.incumbent import Incumbent
+from coreset_bench.optimum.kcenter.arguments import packed
 from coreset_bench.optimum.kcenter.demand import SAFETY
 from coreset_bench.optimum.kcenter.floor import lay_floor, offer_picks
 from coreset_bench.optimum.kcenter.solve import tighten
@@ -48,8 +50,9 @@ def fewest_centers(
         ending = "proved"
     elif ending == "proved":  # A cost of 0 closes the bracket on the cost, not on the count.
         ending = "finished"
-    at_least = bisection.at_least
-    return Bracket(problem, best.centers, 0.0, best.upper, ending=ending, at_least=at_least)
+    found = Bracket(problem, best.centers, 0.0, best.upper, ending=ending)
+    arguments = tuple(replace(each, bound=radius) for each in bisection.arguments)
+    return replace(found, at_least=bisection.at_least, arguments=arguments)
 
 
 class _Bisection:
@@ -62,6 +65,8 @@ class _Bisection:
         self.cover = Incumbent(problem, budget)
         self.cover.bracket = replace(self.cover.bracket, at_least=1)
         self.at_least = 1
+        self.arguments: list[Argument] = []
+        """That one centre fewer does not cover."""
         self.picks: tuple[Indices, Floats] | None = None
         """The farthest-first traversal, whose first k rows are the floor at any k."""
 
@@ -74,6 +79,7 @@ class _Bisection:
             if problem.space.metric and len(rows):  # No ball serves two of the picks this far out.
                 apart = farthest_first_factor(problem.scales[rows]) * self.radius * SAFETY
                 self.at_least = max(int((radii > apart).sum()), 1)
+                self.arguments = [packed(rows[: self.at_least])]
         if self.cover.upper > self.radius:
             raise InputError(f"a radius of {self.radius:g} takes more than {MAX_K:,} centres")
 
@@ -124,6 +130,9 @@ class _Bisection:
                 self.cover.adopt(distinct_rows(found.centers), found.upper)
             elif found.lower > self.radius:
                 self.at_least = k + 1
+                self.arguments = [
+                    each for each in found.bracket.arguments if each.bound > self.radius
+                ]
         return found.upper <= self.radius or found.lower > self.radius
 
     def _next_k(self, hard: list[int]) -> int:

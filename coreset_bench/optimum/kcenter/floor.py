@@ -9,6 +9,7 @@ import numpy as np
 
 from coreset_bench.model import Floats, Indices
 from coreset_bench.optimum.incumbent import Incumbent
+from coreset_bench.optimum.kcenter.arguments import packed
 from coreset_bench.primitives.sampling import farthest_first_factor, first_pick, traverse
 from coreset_bench.primitives.work import scan_steps
 
@@ -47,4 +48,4 @@ def offer_picks(incumbent: Incumbent, rows: Indices, radii: Floats, count: int) 
     if known and count == k:
         witness = rows[: k + 1]
         bound = float(radii[k]) / farthest_first_factor(problem.scales[witness])
-        incumbent.prove(bound, "witness", witness)
+        incumbent.prove(bound, "witness", packed(witness), witness)

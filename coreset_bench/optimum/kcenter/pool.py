@@ -6,8 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from coreset_bench.model import Floats, Indices, chunks
+from coreset_bench.model.argument import Argument
 from coreset_bench.optimum.budget import Budget
 from coreset_bench.optimum.incumbent import Incumbent
+from coreset_bench.optimum.kcenter.arguments import with_candidates
 from coreset_bench.optimum.kcenter.demand import Demand, droppable, worst_per_label
 from coreset_bench.optimum.kcenter.toolkit import Toolkit, can_place_freely, lists_centers
 from coreset_bench.primitives.sampling import farthest_first
@@ -143,10 +145,18 @@ class PoolSearch:
                 centers = np.vstack([centers, self.pool.points[far[:idle]]])
         return centers
 
-    def prove(self, lower: float, witness: Indices | None, proof: str = "witness") -> None:
+    def prove(
+        self,
+        lower: float,
+        argument: Argument | None,
+        witness: Indices | None,
+        proof: str = "witness",
+    ) -> None:
         if lower > self.lower:
             self.lower = lower
-            self.incumbent.prove(lower * self.bound_factor, proof, witness)
+            if self.bound_factor < 1 and argument and argument.arrays.get("candidates") == "sites":
+                argument = with_candidates(argument, "rows")
+            self.incumbent.prove(lower * self.bound_factor, proof, argument, witness)
 
     def check(self) -> None:
         """Make sure of the best centres, and mend them where the pool had flattered them."""

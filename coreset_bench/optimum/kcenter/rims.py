@@ -9,10 +9,10 @@ import numpy as np
 from coreset_bench.model import Floats, Indices
 from coreset_bench.optimum.budget import Budget
 from coreset_bench.optimum.kcenter.decision._rim_swaps import RimSwaps
+from coreset_bench.optimum.kcenter.decision.candidates import has_rims
 from coreset_bench.optimum.kcenter.demand import Demand, worst_per_label
 from coreset_bench.optimum.kcenter.net import net_of
 from coreset_bench.optimum.kcenter.pool import HEAD_START, PoolSearch
-from coreset_bench.optimum.kcenter.toolkit import has_rims
 from coreset_bench.optimum.scheduler import Method, Task, in_slices
 
 FIRST_ROWS_PER_CENTER = 10

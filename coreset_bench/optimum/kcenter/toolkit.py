@@ -19,16 +19,9 @@ MAX_PARTITION_K = 16  # where set cover can be had instead
 SITES_TRIED_FIRST = 5_000
 
 
-def has_rims(problem: Problem) -> bool:
-    """A ball's edge is a curve: on a line, in the plane or on the sphere."""
-    space = problem.space
-    on_globe = space.embedding and space.embedding.to_vectors(problem.points[:1]).shape[1] == 3
-    return bool((space.norm and problem.d <= 2) or on_globe)
-
-
 def lists_centers(problem: Problem) -> bool:
     """Finitely many candidates can stand for every free centre."""
-    return has_rims(problem) or problem.space.candidates is not None
+    return candidates.has_rims(problem) or problem.space.candidates is not None
 
 
 def has_boxes(problem: Problem) -> bool:
@@ -41,13 +34,23 @@ def can_place_freely(problem: Problem) -> bool:
     return bool(space.norm or space.embedding or space.one_center or space.candidates)
 
 
+def center_solver(problem: Problem) -> CenterSolver | None:
+    space, sites = problem.space, problem.sites
+    if not space.norm:
+        return Declared(space) if sites is None and space.one_center else None
+    solver = Box() if has_boxes(problem) else Ball()
+    if sites is None:
+        return solver
+    return Sites(sites, solver) if problem.d <= MAX_TREE_DIMENSIONS else None
+
+
 class Toolkit:
     """The one-centre solver and the exact solvers for one problem."""
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
         self.free = problem.sites is None
-        self.center_solver = self._center_solver()
+        self.center_solver = center_solver(problem)
         self.solvers: list[Solver] = []
         self.on_line = self.free and has_boxes(problem) and problem.d == 1 and problem.gamma == 1
         if self.on_line:
@@ -55,22 +58,13 @@ class Toolkit:
         coverable = lists_centers(problem) or not self.free
         partitions = problem.k <= MAX_PARTITION_K or not coverable
         if self.center_solver and partitions:
-            self.solvers.append(ByPartition(self.center_solver))
+            self.solvers.append(ByPartition(self.center_solver, partial(center_solver, problem)))
         embedding = problem.space.embedding
         if embedding and problem.given_scales is None and self.free and partitions:
             self.solvers.append(ByPartitionOnSphere(embedding))
         if coverable:
-            anywhere = partial(by_cover, candidates.anywhere)
+            anywhere = partial(by_cover, candidates.free(problem))
             self.solvers.append(anywhere if self.free else self._sites)
-
-    def _center_solver(self) -> CenterSolver | None:
-        problem = self.problem
-        if not problem.space.norm:
-            return Declared(problem.space) if self.free and problem.space.one_center else None
-        solver = Box() if has_boxes(problem) else Ball()
-        if problem.sites is None:
-            return solver
-        return Sites(problem.sites, solver) if problem.d <= MAX_TREE_DIMENSIONS else None
 
     def _sites(self, question: Question, budget: Budget) -> Verdict:
         """Set cover over the sites. Some of them can find a cover; only all can refute one."""
@@ -78,16 +72,16 @@ class Toolkit:
         if len(every) > 2 * SITES_TRIED_FIRST:
             some = every[question.rng.integers(len(every), size=SITES_TRIED_FIRST)]
             sites = np.vstack([question.hint, question.demand.points, some])
-            verdict = by_cover(
-                partial(candidates.among, sites), question, budget.part(budget.steps / 2)
-            )
+            verdict = by_cover(candidates.at(sites), question, budget.part(budget.steps / 2))
             if verdict.centers is not None:
                 return verdict
             if lists_centers(problem):
-                verdict = by_cover(candidates.anywhere, question, budget.part(budget.steps / 2))
+                verdict = by_cover(
+                    candidates.free(problem), question, budget.part(budget.steps / 2)
+                )
                 if verdict.feasible is False:
                     return verdict
-        return by_cover(partial(candidates.among, every), question, budget)
+        return by_cover(candidates.at(every), question, budget)
 
     def recenter(self, demand: Demand, labels: Indices, centers: Floats, budget: Budget) -> Floats:
         """Each centre moved to a better legal place for the rows with its label."""

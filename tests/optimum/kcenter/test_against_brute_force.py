@@ -124,3 +124,14 @@ def test_fewest_centres(data, radius):
         assert brute_force(replace(problem, k=found.at_least - 1)) > radius
     if found.at_least < count:  # Only a radius on the very edge may stay open.
         assert brute_force(replace(problem, k=count - 1)) == pytest.approx(radius)
+
+
+@pytest.mark.parametrize("d", [1, 2])
+def test_among_many_sites_the_optimum_is_not_half_a_gap_between_rows(d, monkeypatch):
+    monkeypatch.setattr(working_set, "MAX_TABLE_CELLS", 500)
+    for seed in range(5):
+        points = np.random.default_rng(seed).random((150, d))
+        table = np.abs(points[:, None] - points).max(axis=2)
+        truth = np.minimum(table[:, None], table).max(axis=2).min()
+        found = find_optimum(build(points, 2, "linf", centers="points"), Budget(steps=AMPLE))
+        assert found.lower == pytest.approx(truth, rel=1e-9) == found.upper

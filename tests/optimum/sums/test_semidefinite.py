@@ -59,7 +59,9 @@ def test_parts_never_pass_the_optimum(claimed, problem):
         patch.setattr(dealing, "MIN_ROWS", problem.n)
         patch.setattr(dealing, "MIN_ROWS_PER_CENTER", 1)
         patch.setattr(dealing, "HEAVY", 1.2)
-        patch.setattr(dealing, "without_repeats", lambda each, _: (np.arange(each.n), each.weights))
+        patch.setattr(
+            dealing, "without_repeats", lambda each, _: (np.arange(each.n), each.weights, None)
+        )
         run_alone(problem.subset(np.repeat(np.arange(problem.n), 4)), ALONE, 5e7)
     assert "semidefinite, in parts" in {name for _, name in claimed}
     assert max(claimed)[0] <= best * HAIR

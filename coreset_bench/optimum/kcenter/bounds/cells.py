@@ -9,11 +9,13 @@ from functools import partial
 
 import numpy as np
 
-from coreset_bench.model import Floats, chunks
+from coreset_bench.model import Floats, Problem, chunks
+from coreset_bench.model.argument import Arrays
 from coreset_bench.optimum.budget import Budget
 from coreset_bench.optimum.kcenter.decision import candidates
-from coreset_bench.optimum.kcenter.decision.set_cover import WARM_START, Lister, Question, by_cover
-from coreset_bench.optimum.kcenter.demand import Demand, worst_per_label
+from coreset_bench.optimum.kcenter.decision.candidates import Lister
+from coreset_bench.optimum.kcenter.decision.set_cover import WARM_START, Question, by_cover
+from coreset_bench.optimum.kcenter.demand import Demand, Verdict, worst_per_label
 from coreset_bench.optimum.kcenter.pool import PoolSearch
 from coreset_bench.optimum.kcenter.toolkit import Toolkit, can_place_freely, lists_centers
 from coreset_bench.optimum.scheduler import Method, in_slices
@@ -28,7 +30,7 @@ class Cells:
     def __init__(self, search: PoolSearch) -> None:
         self.search = search
         self.cells: Demand | None = None
-        self.spreads = np.empty(0)
+        self.middles, self.spreads = np.empty((0, search.problem.d)), np.empty(0)
         """How far a cell's rows lie from its middle."""
         self.hint = search.centers
         self.ceiling = np.inf
@@ -42,20 +44,22 @@ class Cells:
         elif self.ceiling - search.lower < (search.cost - search.lower) / 8:
             self.cells, self.ceiling = self.group(self.split(self.cells), budget), np.inf
         radius = (search.lower + min(self.ceiling, search.cost)) / 2
-        if self.refutes(self.cells, radius, budget):
-            search.prove(radius, None, "cells")
+        if (verdict := self.decide(self.cells, radius, budget)).feasible is False:
+            labels = partial(_labels, search.problem, self.middles)
+            argument = verdict.argument and replace(verdict.argument, later=labels)
+            search.prove(radius, argument, None, "cells")
         else:
             self.ceiling = radius
 
-    def refutes(self, cells: Demand, radius: float, budget: Budget) -> bool:
+    def decide(self, cells: Demand, radius: float, budget: Budget) -> Verdict:
         search, problem = self.search, self.search.problem
         listed, reach = self.lister(cells), cells.reach(radius)
         if listed is None:  # A free centre gives way to its nearest row, at twice the radius.
-            listed, reach = partial(candidates.among, cells.points, spread=self.spreads), 2 * reach
+            listed, reach = candidates.at(cells.points, self.spreads, "rows"), 2 * reach
         demand = replace(cells, scales=radius / (reach + self.spreads))
         demand = demand.take(cells.served_at > radius)
         if demand.weights.sum() <= demand.outlier_budget:
-            return False
+            return Verdict(None)
         warm_start = np.zeros(len(demand), WARM_START)
         question = Question(demand, problem.k, radius, self.hint, warm_start, search.rng, False)
         verdict = by_cover(listed, question, budget)
@@ -67,15 +71,15 @@ class Cells:
                 gaps = problem.space.passes.pairwise(search.pool.points, self.hint)
                 self.hint = search.pool.points[gaps.argmin(axis=0)]
             search.polish(self.hint, budget, 4)
-        return verdict.feasible is False
+        return verdict
 
     def lister(self, cells: Demand) -> Lister | None:
         """Candidates that between them stand for every legal centre, where there are such."""
         problem = self.search.problem
         if problem.sites is problem.points:
-            return partial(candidates.among, cells.points, spread=self.spreads)
+            return candidates.at(cells.points, self.spreads)
         if lists_centers(problem):
-            return candidates.anywhere
+            return candidates.free(problem)
         if not problem.space.norm or problem.d > MAX_GRID_DIMENSIONS:
             return None
         # In a norm, a centre gains nothing outside the rows' bounding box.
@@ -86,7 +90,7 @@ class Cells:
         sites = np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, problem.d)
         half_step = (high - low) / (2 * side) + 8 * np.spacing(np.abs(low) + np.abs(high))
         spread = problem.space.distance(half_step[None], np.zeros(problem.d))
-        return partial(candidates.among, sites, spread=np.broadcast_to(spread, len(sites)))
+        return candidates.at(sites, np.broadcast_to(spread, len(sites)), "grid", grid=axes)
 
     def split(self, cells: Demand) -> Floats:
         """The middles, and the farthest row of each cell that blurs the bound most."""
@@ -120,11 +124,15 @@ class Cells:
             np.minimum.at(served_at, labels, rows.served_at)
             budget.spend(rows.pass_steps(min(len(middles), 100)) + 40 * len(rows))
         used = weights > 0
-        self.spreads = spreads[used]
+        self.middles, self.spreads = middles, spreads[used]
         # These weights are rounded sums.
         outlier_budget = search.pool.outlier_budget + 1e-9 * problem.total_weight
         columns = np.arange(len(middles)), middles, scales, weights, served_at
         return Demand(problem.space, *columns, outlier_budget).take(used)
+
+
+def _labels(problem: Problem, middles: Floats, claim: float) -> Arrays:
+    return {"cells": middles, "labels": problem.space.passes.nearest(problem.points, middles)[1]}
 
 
 BOUND = Method[PoolSearch](

@@ -6,7 +6,6 @@ separately. If that comes to more than k, then OPT > r, and those rows are the w
 """
 
 import math
-from functools import partial
 
 import numpy as np
 
@@ -15,7 +14,9 @@ from coreset_bench.optimum.budget import Budget
 from coreset_bench.optimum.kcenter.decision import candidates
 from coreset_bench.optimum.kcenter.decision._relax import balance, relax
 from coreset_bench.optimum.kcenter.decision._sets import Sets
-from coreset_bench.optimum.kcenter.decision.set_cover import MAX_COVER_ROWS, Lister
+from coreset_bench.optimum.kcenter.decision.candidates import Lister
+from coreset_bench.optimum.kcenter.decision.cover_tree import LEAF, CoverTree, whole
+from coreset_bench.optimum.kcenter.decision.set_cover import MAX_COVER_ROWS
 from coreset_bench.optimum.kcenter.demand import Demand, worst_per_label
 from coreset_bench.optimum.kcenter.net import net_of
 from coreset_bench.optimum.kcenter.pool import HEAD_START, PoolSearch
@@ -68,8 +69,8 @@ class Fractional:
         radius = min(search.lower * (1 + self.rise), (search.lower + search.cost) / 2)
         self.keep(self.net.served_at[self.working] > radius)
         demand = self.net.take(self.working)
-        fits = 0 < len(demand) <= MAX_COVER_ROWS
-        if not (found := fits and _lister(search)(demand, radius, budget)):
+        fits, lister = 0 < len(demand) <= MAX_COVER_ROWS, _lister(search)
+        if not (found := fits and lister.sets(demand, radius, budget)):
             self.rise = 0
             return
         sets, centers = found
@@ -80,10 +81,12 @@ class Fractional:
         faint = self.multipliers < min(self.cutoff / 4, self.multipliers.max())
         balanced = np.where(faint, 0, self.multipliers)
         budget.spend(balance(sets, balanced, 6))
-        whole, needed = centers_needed(sets, balanced)
-        if whole > k:
-            search.prove(radius, demand.rows[balanced > 0])
-            self.rise, self.failures = max(LEAST_RISE, 0.3 * (max(needed, whole - 0.7) / k - 1)), 0
+        count, needed = centers_needed(sets, balanced := whole(balanced))
+        if count > k:
+            tree = CoverTree(witness := np.flatnonzero(balanced))
+            tree.add(LEAF, witness, balanced[witness])
+            search.prove(radius, tree.argument(lister, demand), demand.rows[witness])
+            self.rise, self.failures = max(LEAST_RISE, 0.3 * (max(needed, count - 0.7) / k - 1)), 0
         elif (failures := self.failures + 1) < PATIENCE:
             self.failures = failures
         else:
@@ -118,8 +121,8 @@ def _lister(search: PoolSearch) -> Lister:
     """Free centres are a relaxation of sites that are too many to list."""
     sites = search.problem.sites
     if sites is not None and len(sites) <= MAX_SITES:
-        return partial(candidates.among, sites)
-    return candidates.anywhere
+        return candidates.at(sites)
+    return candidates.free(search.problem)
 
 
 def applies(search: PoolSearch) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 
 from coreset_bench.model import Floats, Indices, chunks
 from coreset_bench.optimum.budget import Budget
+from coreset_bench.optimum.kcenter import arguments
 from coreset_bench.optimum.kcenter._ball import Ball
 from coreset_bench.optimum.kcenter.bounds._packer import Packer
 from coreset_bench.optimum.kcenter.demand import SAFETY
@@ -58,7 +59,8 @@ class Packing:
         self.crowd = max(self.filled, key=self.filled.__getitem__)
         self.failures += 1
         if len(packed) == needed:
-            search.prove(radius, search.pool.rows[packed])
+            witness = search.pool.rows[packed]
+            search.prove(radius, arguments.packed(witness, crowd=crowd), witness)
             self.filled, self.failures = {}, 0
         elif self.failures > 2 / self.step_size**0.7 and self.step_size > 0.01:
             self.step_size, self.failures = self.step_size / 2, 0

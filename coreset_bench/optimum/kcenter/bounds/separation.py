@@ -8,6 +8,7 @@ import math
 
 import numpy as np
 
+from coreset_bench.optimum.kcenter.arguments import packed
 from coreset_bench.optimum.kcenter.demand import Demand
 from coreset_bench.optimum.kcenter.pool import PoolSearch
 from coreset_bench.optimum.scheduler import Method, Task
@@ -22,7 +23,7 @@ def seek(search: PoolSearch, rng: np.random.Generator) -> Task:
         _prove_by_groups(search)
     elif search.problem.k < len(search.spread_out) <= MAX_PAIRED_ROWS:
         far = search.pool.take(search.spread_out)
-        search.prove(_closest_pair(far), far.rows)
+        search.prove(_closest_pair(far), packed(far.rows), far.rows)
     yield from ()
 
 
@@ -46,7 +47,8 @@ def _prove_by_groups(search: PoolSearch) -> None:
     lost = np.cumsum([weight for _, weight, _ in found])
     last = int(np.searchsorted(lost, search.pool.outlier_budget * (1 + 1e-9), side="right"))
     if last < len(found):
-        search.prove(found[last][0], np.concatenate([rows for _, _, rows in found[: last + 1]]))
+        parts = [rows for _, _, rows in found[: last + 1]]
+        search.prove(found[last][0], packed(*parts), np.concatenate(parts))
 
 
 def _closest_pair(far: Demand) -> float:

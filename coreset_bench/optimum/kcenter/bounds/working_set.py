@@ -11,6 +11,7 @@ import numpy as np
 
 from coreset_bench.model import Floats, Indices
 from coreset_bench.optimum.budget import Budget
+from coreset_bench.optimum.kcenter.arguments import with_candidates
 from coreset_bench.optimum.kcenter.decision.set_cover import WARM_START, Question
 from coreset_bench.optimum.kcenter.demand import SAFETY, Demand, Verdict, worst_per_label
 from coreset_bench.optimum.kcenter.pool import PoolSearch
@@ -84,7 +85,10 @@ class WorkingSet:
             demand, verdict = self.decide(radius, hint, thorough, budget)
             if verdict.feasible is False and verdict.witness is not None:
                 witness = demand.take(verdict.witness)
-                search.prove(self.next_critical(witness, radius), witness.rows)
+                lower, argument = self.next_critical(witness, radius), verdict.argument
+                if lower > radius and search.problem.sites is not None and argument:
+                    argument = with_candidates(argument, "sites")  # Free centres may do by then.
+                search.prove(lower, argument, witness.rows)
                 return False
             if verdict.centers is None:
                 return None
@@ -175,7 +179,7 @@ class WorkingSet:
         if problem.sites is not None and len(problem.sites) * len(witness) <= MAX_TABLE_CELLS:
             table = problem.space.passes.pairwise(witness.points, problem.sites)
             table *= witness.scales[:, None]
-        elif has_boxes(problem) and len(witness) ** 2 <= MAX_TABLE_CELLS:
+        elif problem.sites is None and has_boxes(problem) and len(witness) ** 2 <= MAX_TABLE_CELLS:
             table = witness.pair_radii(witness)
         else:
             return radius

@@ -9,26 +9,8 @@ from libc.string cimport memcpy, memset
 
 from coreset_bench.optimum.kcenter._geometry cimport CenterSolver
 
-cdef enum:
-    IMPOSSIBLE = 0
-    FOUND = 1
-    CUT_SHORT = 2
-
 
 cdef class Partition:
-    cdef CenterSolver geometry
-    cdef object budget
-    cdef Py_ssize_t m, k, d, opened, depth, replayed
-    cdef double radius, outlier_budget
-    cdef const double[::1] weights
-    cdef double[::1] reach, scratch
-    cdef double[:, ::1] places, gaps
-    cdef int64_t[:, ::1] members
-    cdef int64_t[::1] sizes, rows, taken
-    cdef int32_t[::1] options, covers
-    cdef uint8_t[::1] placed, seen, known
-    cdef uint8_t[:, ::1] allowed, compatible, refuted
-
     def __init__(self, CenterSolver geometry, weights, k, radius, outlier_budget, budget):
         m, d = geometry.points.shape[0], geometry.d
         self.geometry, self.weights, self.budget = geometry, weights, budget
@@ -89,7 +71,7 @@ cdef class Partition:
                 hopeless += self.weights[row]
                 self.seen[row] = True
                 if hopeless > self.outlier_budget:
-                    return IMPOSSIBLE
+                    return self.dead_end(dropped)
                 continue
             gap = INFINITY if self.opened else 1 / self.reach[row]
             for cluster in range(self.opened):
@@ -107,6 +89,10 @@ cdef class Partition:
         outcome = self.try_options(depth, dropped)
         self.placed[row] = False
         return outcome
+
+    cdef int dead_end(self, double dropped) except -1:
+        """The rows that no cluster can take are too many to drop."""
+        return IMPOSSIBLE
 
     cdef int try_options(self, Py_ssize_t depth, double dropped) except -1:
         cdef Py_ssize_t row = self.rows[depth], option

@@ -1,7 +1,7 @@
 """Branch and bound for set cover. Multipliers on the rows prove each bound by plain arithmetic.
 
-For any multipliers λ ≥ 0, k sets can cover the rows only if Σλ ≤ the k largest sums of λ over a
-set, plus the most λ that the outlier budget can hold.
+For any multipliers λ ≥ 0, k sets can cover the rows only if Σλ ≤ k times the largest sum of λ over
+a set, plus the most λ that the outlier budget can hold.
 """
 
 from dataclasses import dataclass, replace
@@ -12,6 +12,14 @@ from coreset_bench.model import Floats, Indices, Mask
 from coreset_bench.optimum.budget import Budget
 from coreset_bench.optimum.kcenter.decision._relax import balance, relax
 from coreset_bench.optimum.kcenter.decision._sets import Sets
+from coreset_bench.optimum.kcenter.decision.cover_tree import (
+    LEAF,
+    SPLIT,
+    TAKE,
+    WEIGH,
+    CoverTree,
+    whole,
+)
 
 ROUNDS = 40  # of the relaxation, between looks at its bound
 LOOKS_PER_NODE = 4
@@ -30,6 +38,7 @@ class CoverNode:
     set_numbers: Indices
     row_numbers: Indices
     chosen: tuple[int, ...] = ()
+    tree: CoverTree | None = None
 
     @classmethod
     def root(
@@ -62,6 +71,14 @@ class CoverNode:
         chosen = (*self.chosen, *self.set_numbers[indices].tolist())
         return replace(self.keeping(rows=rows), k=self.k - len(indices), chosen=chosen)
 
+    def note(self, kind: int, multipliers: Floats | None = None) -> None:
+        if self.tree:
+            self.tree.add(kind, self.row_numbers, multipliers)
+
+    def note_split(self, kind: int, index: int) -> None:
+        if self.tree:
+            self.tree.add(kind, np.delete(self.row_numbers, self.sets.members(index)))
+
     def thinned(self, budget: Budget) -> "CoverNode":
         """Without rows that come with others, and sets that others can stand in for."""
         node = self
@@ -78,10 +95,14 @@ class CoverNode:
             choices = holders.sizes()
             outlier_budget = node.outlier_budget - float(node.weights[choices == 0].sum())
             if outlier_budget < 0 or node.k <= 0:
+                node.note(LEAF)
                 return None
             forced = np.flatnonzero((choices == 1) & (node.weights > outlier_budget))
             if len(forced):
-                node = node.choosing(sorted({int(holders.members(int(row))[0]) for row in forced}))
+                taken = sorted({int(holders.members(int(row))[0]) for row in forced})
+                for index in taken:
+                    node.note_split(TAKE, index)
+                node = node.choosing(taken)
                 continue
             if not choices.all():
                 node = replace(node.keeping(rows=choices > 0), outlier_budget=outlier_budget)
@@ -90,20 +111,18 @@ class CoverNode:
                 break
         return node
 
-    def worth_keeping(self) -> Mask | None:
-        """By the multipliers, the sets that can be in a solution; None if there is no solution.
+    def worth_keeping(self) -> tuple[Mask, Floats]:
+        """The sets that can be in a solution, and the multipliers that rule out the others.
 
         The chosen sets and the missed rows must between them account for every row's multiplier.
         """
         multipliers = self.multipliers.copy()
         if not self.outlier_budget:
             balance(self.sets, multipliers, 2)
-        loads = self.sets.totals(multipliers)
-        best = np.sort(loads)[-self.k :]
-        total = multipliers.sum()
-        missable = self.outlier_budget * (self.multipliers / self.weights).max()
-        room = best.sum() + missable - total * (1 - 1e-9)
-        return None if room < 0 else loads >= best[0] - room
+        loads = self.sets.totals(multipliers := whole(multipliers))
+        missable = self.outlier_budget * (multipliers / self.weights).max()
+        held = (self.k - 1) * loads.max(initial=0) + loads + missable
+        return held >= multipliers.sum() * (1 - 1e-9), multipliers
 
     def relaxed(self, looks: int, budget: Budget) -> "CoverNode | None":
         """Improve the multipliers and shares; then drop the sets that they rule out."""
@@ -116,9 +135,12 @@ class CoverNode:
                 caps = np.full(len(node.weights), k + 1.0)
             rounds = min(ROUNDS + 4 * look, 4 + 10**8 // (node.sets.entries + 1))
             budget.spend(5e4 + relax(node.sets, node.shares, node.multipliers, caps, rounds))
-            if (keep := node.worth_keeping()) is None:
+            keep, multipliers = node.worth_keeping()
+            if not keep.any():
+                node.note(LEAF, multipliers)
                 return None
             if keep.mean() < 0.8:
+                node.note(WEIGH, multipliers)
                 node = node.keeping(sets=keep)
             used = node.shares.sum()
             missed = np.maximum(0, 1 - node.sets.flipped().totals(node.shares))
@@ -139,6 +161,7 @@ class CoverNode:
         options = holders.members(int(urgency.argmax()))
         index = int(options[self.shares[options].argmax()]) if len(options) else 0
         others = np.arange(self.sets.count) != index
+        self.note_split(SPLIT, index)
         return [self.keeping(sets=others), self.choosing([index])]
 
 
@@ -148,6 +171,6 @@ def branch(waiting: list[CoverNode], budget: Budget) -> CoverNode | None:
         node = waiting.pop().simplified(budget)
         if node and node.solved:
             return node
-        if node and (node := node.relaxed(LOOKS_PER_NODE, budget)) and node.sets.count:
+        if node and (node := node.relaxed(LOOKS_PER_NODE, budget)):
             waiting += node.children()
     return None

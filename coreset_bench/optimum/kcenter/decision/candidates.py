@@ -1,11 +1,13 @@
 """The centres worth considering at a radius, each with the rows that it serves."""
 
-from collections.abc import Iterable, Iterator
-from typing import TypeAlias
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from coreset_bench.model import Floats, Points, chunks
+from coreset_bench.model import Floats, Points, Problem, chunks
+from coreset_bench.model.argument import Arrays
 from coreset_bench.optimum.budget import Budget
 from coreset_bench.optimum.kcenter.decision._sets import Sets
 from coreset_bench.optimum.kcenter.decision._sweep import Sweep
@@ -18,21 +20,43 @@ BATCH_SETS = 16_384
 BATCH_STEPS = 10_000_000  # The clock is read between batches.
 
 
-def anywhere(demand: Demand, radius: float, budget: Budget) -> CandidateSets | None:
+class Lister(NamedTuple):
+    sets: Callable[[Demand, float, Budget], CandidateSets | None]
+    arrays: Arrays | None
+    """How a certificate's check lists them, if it can."""
+
+
+def free(problem: Problem) -> Lister:
     """Free centres: those that the space lists, or on a line, in the plane or on the sphere."""
+    return Lister(_anywhere, {"candidates": "rims"} if has_rims(problem) else None)
+
+
+def at(
+    sites: Points, spread: Floats | None = None, kind: str = "sites", **arrays: Floats
+) -> Lister:
+    """A site with a `spread` stands for any place that near to it."""
+    return Lister(partial(_among, sites, spread=spread), {"candidates": kind, **arrays})
+
+
+def has_rims(problem: Problem) -> bool:
+    """A ball's edge is a curve: on a line, in the plane or on the sphere."""
+    space = problem.space
+    on_globe = space.embedding and space.embedding.to_vectors(problem.points[:1]).shape[1] == 3
+    return bool((space.norm and problem.d <= 2) or on_globe)
+
+
+def _anywhere(demand: Demand, radius: float, budget: Budget) -> CandidateSets | None:
     if listed := demand.space.candidates:
         reach = demand.reach(radius * SAFETY)
         places = np.asarray(listed(demand.points, reach), np.float64)
         rounding = 1e-12 * reach.max() + 4 * np.spacing(np.abs(places).max())
-        return among(places, demand, radius, budget, np.full(len(places), rounding))
+        return _among(places, demand, radius, budget, np.full(len(places), rounding))
     return _maximal(_swept(demand, radius, budget), budget)
 
 
-def among(
+def _among(
     sites: Points, demand: Demand, radius: float, budget: Budget, spread: Floats | None = None
 ) -> CandidateSets | None:
-    """Centres at the sites. A site with a `spread` stands for any place that near to it."""
-
     def batches() -> Iterator[CandidateSets]:
         reach = demand.reach(radius * SAFETY)[:, None]
         for part in chunks(len(sites), max(len(demand), 64)):

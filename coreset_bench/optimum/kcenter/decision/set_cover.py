@@ -4,7 +4,7 @@ Covers are sought by the swaps in _cover.pyx, and refuted in branching.py.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 import numpy as np
@@ -12,9 +12,11 @@ from numpy.typing import NDArray
 
 from coreset_bench.model import Floats
 from coreset_bench.optimum.budget import Budget
+from coreset_bench.optimum.kcenter.arguments import packed
 from coreset_bench.optimum.kcenter.decision._swaps import Swaps
 from coreset_bench.optimum.kcenter.decision.branching import CoverNode, branch
-from coreset_bench.optimum.kcenter.decision.candidates import CandidateSets
+from coreset_bench.optimum.kcenter.decision.candidates import Lister
+from coreset_bench.optimum.kcenter.decision.cover_tree import LEAF, CoverTree
 from coreset_bench.optimum.kcenter.demand import SAFETY, Demand, Verdict
 
 MAX_COVER_ROWS = 12_000
@@ -41,7 +43,6 @@ class Question:
 
 
 Solver: TypeAlias = Callable[[Question, Budget], Verdict]
-Lister: TypeAlias = Callable[[Demand, float, Budget], CandidateSets | None]
 
 
 def along_line(question: Question, budget: Budget) -> Verdict:
@@ -55,23 +56,29 @@ def along_line(question: Question, budget: Budget) -> Verdict:
     while (row := int(latest_start.searchsorted(ends[picks[-1]], side="right"))) < len(at):
         picks.append(row)
         if len(picks) > question.k:
-            return Verdict(False, witness=order[picks])
+            return Verdict(
+                False, witness=order[picks], argument=packed(question.demand.rows[order[picks]])
+            )
     return Verdict(True, ends[picks, None])
 
 
 def by_cover(lister: Lister, question: Question, budget: Budget) -> Verdict:
     """Set cover over the maximal candidates: swaps, then the relaxation, then branching."""
     demand, k = question.demand, question.k
-    if len(demand) > MAX_COVER_ROWS or not (found := lister(demand, question.radius, budget)):
+    if len(demand) > MAX_COVER_ROWS or not (found := lister.sets(demand, question.radius, budget)):
         return Verdict(None)
     sets, centers = found
     if sets.count == 0:
-        return Verdict(False, witness=np.arange(len(demand)))
+        every = np.arange(len(demand))
+        tree = CoverTree(every)
+        tree.add(LEAF)
+        return Verdict(False, witness=every, argument=tree.argument(lister, demand))
     warm_start = question.warm_start
     root = CoverNode.root(sets, k, demand.outlier_budget, demand.weights, warm_start["multiplier"])
     root = root.thinned(budget)
     root = root.thinned(budget) if demand.outlier_budget == 0 else root
     core, entries = root.row_numbers, root.sets.entries
+    root = replace(root, tree=(tree := CoverTree(core)))
     warm_start["idle"] += 1
     warm_start["idle"][core] = 0
     penalties = root.weights.copy() if demand.outlier_budget else warm_start["penalty"][core]
@@ -86,7 +93,7 @@ def by_cover(lister: Lister, question: Question, budget: Budget) -> Verdict:
     if verdict := swapped((40 if demand.outlier_budget else 1500) * entries + 2e5):
         return verdict
     if (relaxed := root.relaxed(40, budget)) is None:
-        return Verdict(False, witness=core)
+        return Verdict(False, witness=core, argument=tree.argument(lister, demand))
     warm_start["multiplier"] = 0
     warm_start["multiplier"][core] = relaxed.multipliers
     if not question.thorough:
@@ -98,4 +105,4 @@ def by_cover(lister: Lister, question: Question, budget: Budget) -> Verdict:
             return verdict
         if solved := branch(waiting, budget.part(effort)):
             return Verdict(True, centers[list(solved.chosen) or [0]])
-    return Verdict(None if waiting else False, witness=core)
+    return Verdict(None if waiting else False, witness=core, argument=tree.argument(lister, demand))

@@ -10,7 +10,7 @@
     holder             takes the others from the powers 1 and 2 to any power
 
 From `lagrangian` to `parts` they rest on the inequality in multipliers.py; ascent.py only seeks
-good multipliers.
+good multipliers, and trail.py keeps those that a certificate needs.
 """
 
 from dataclasses import replace

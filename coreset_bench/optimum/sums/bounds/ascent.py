@@ -15,6 +15,7 @@ from coreset_bench.optimum.incumbent import Incumbent
 from coreset_bench.optimum.scheduler import Task
 from coreset_bench.optimum.sums.bounds.multipliers import FIRST_STEP_SIZE, Multipliers
 from coreset_bench.optimum.sums.bounds.site_costs import SiteCosts
+from coreset_bench.optimum.sums.bounds.trail import Trail
 from coreset_bench.optimum.sums.costs import MAX_COSTS, open_service, service_steps
 from coreset_bench.optimum.sums.local_search import settle
 from coreset_bench.primitives.sampling import largest
@@ -34,6 +35,7 @@ class Subproblem:
     """The centres still to open."""
     allowed: Indices = field(compare=False)
     multipliers: Multipliers = field(compare=False)
+    trail: Trail = field(compare=False)
     step_size: float = field(default=FIRST_STEP_SIZE, compare=False)
     forced: tuple[int, ...] = field(default=(), compare=False)
     profits: Floats | None = field(default=None, compare=False)
@@ -45,7 +47,8 @@ class Subproblem:
     @classmethod
     def root(cls, problem: Problem, centers: Floats, count: int, ceilings: Floats) -> "Subproblem":
         """All of `count` candidates allowed, at multipliers guessed from good `centers`."""
-        return cls(0.0, problem.k, np.arange(count), Multipliers.guess(problem, centers, ceilings))
+        multipliers = Multipliers.guess(problem, centers, ceilings)
+        return cls(0.0, problem.k, np.arange(count), multipliers, Trail.start(problem))
 
 
 def ascend(

@@ -11,6 +11,7 @@ from functools import partial
 import numpy as np
 
 from coreset_bench.kernels.deadline import interruptibly
+from coreset_bench.model.argument import Argument
 from coreset_bench.optimum.incumbent import Incumbent
 from coreset_bench.optimum.scheduler import Task
 from coreset_bench.optimum.sums.bounds._peaks import PeakSearch
@@ -65,7 +66,8 @@ def box_bound(incumbent: Incumbent, rng: np.random.Generator, enough: float = 0.
         sought = multipliers.values, level * (1 - 2 * tolerance), tolerance, allowance
         steps = allowance * visit_steps * (problem.n > QUICK_ROWS)
         most, places, heights, visits = interruptibly(steps, partial(peaks.search, *sought))
-        incumbent.prove(multipliers.bound(k * most), "lagrangian, boxes")
+        argument = Argument("boxes", {"multipliers": multipliers.values, "ceiling": most})
+        incumbent.prove(multipliers.bound(k * most), "lagrangian, boxes", argument)
         yield visits * visit_steps
         if incumbent.gap < CLOSE_GAP and visits * visit_steps > search_steps / 10:
             return  # Along a ridge of equal profits, each further digit takes ten times the boxes.

@@ -17,6 +17,7 @@ from itertools import chain
 import numpy as np
 
 from coreset_bench.model import Floats, Objective, Problem
+from coreset_bench.model.argument import Argument
 from coreset_bench.optimum.incumbent import Incumbent
 from coreset_bench.optimum.scheduler import Method, Task
 from coreset_bench.optimum.sums.local_search import improve, settle
@@ -37,10 +38,12 @@ def applies(incumbent: Incumbent) -> bool:
 
 
 def seek(bound: Method[Incumbent], incumbent: Incumbent, rng: np.random.Generator) -> Task:
-    inner, norm = yield from _most_promising(incumbent, rng)
+    inner, norm, factors = yield from _most_promising(incumbent, rng)
     for steps in chain(bound.task(inner, rng), [0.0]):
         lower = _implied(incumbent.problem, inner.problem, inner.lower, norm)
-        incumbent.prove(lower, f"{inner.bracket.proof}, by Hölder")
+        arrays = {"lower_power": int(inner.problem.objective.power or 1), "factors": factors}
+        argument = Argument("holder", arrays, then=inner.argument)
+        incumbent.prove(lower, f"{inner.bracket.proof}, by Hölder", argument)
         if inner.closed:
             return
         yield steps
@@ -48,18 +51,18 @@ def seek(bound: Method[Incumbent], incumbent: Incumbent, rng: np.random.Generato
 
 def _most_promising(
     incumbent: Incumbent, rng: np.random.Generator
-) -> Generator[float, None, tuple[Incumbent, float]]:
+) -> Generator[float, None, tuple[Incumbent, float, Floats]]:
     """The scaled problem whose best known centres leave room for the highest bound."""
     problem, budget = incumbent.problem, incumbent.budget
     allowance = CHOOSING_SHARE * budget.affordable_steps
     yield from settle(incumbent, incumbent.centers, 1e-12 if problem.k == 1 else 1e-4)
     losses, centers = np.zeros(problem.n), incumbent.centers
-    found: list[tuple[float, Incumbent, float]] = []
+    found: list[tuple[float, Incumbent, float, Floats]] = []
     for _ in range(ATTEMPTS):
         yield 2 * pass_steps(problem) + 100 * problem.n
         distances = problem.nearest(centers)[0]
         losses += problem.objective.losses(np.minimum(distances, problem.outlier_edge(distances)))
-        scaled, norm = _scaled(problem, losses)
+        scaled, norm, factors = _scaled(problem, losses)
         inner = incumbent.inner(scaled, incumbent.centers)
         left = ATTEMPT_ROUNDS * round_steps(scaled)
         for steps in improve(inner, rng):
@@ -68,22 +71,22 @@ def _most_promising(
                 break
             yield steps
         centers = inner.centers
-        found.append((_implied(problem, scaled, inner.upper, norm), inner, norm))
+        found.append((_implied(problem, scaled, inner.upper, norm), inner, norm, factors))
         found = [max(found, key=lambda each: each[0])]
         if problem.k == 1 or allowance < 0:
             break
     return found[0][1:]
 
 
-def _scaled(problem: Problem, losses: Floats) -> tuple[Problem, float]:
-    """The problem under the power p with aᵢ^q ∝ these losses, and (Σ wᵢ aᵢ^q)^(1/q)."""
+def _scaled(problem: Problem, losses: Floats) -> tuple[Problem, float, Floats]:
+    """The problem under the power p with aᵢ^q ∝ these losses, (Σ wᵢ aᵢ^q)^(1/q), and the aᵢ."""
     z = problem.objective.power or 1
     p = 2 if z > 2 else 1
     q = p * z / (z - p)
     factors = np.maximum((losses / (losses.max() or 1)) ** (1 / q), LEAST_FACTOR)
     norm = float((problem.weights * factors**q).sum()) ** (1 / q)
     objective = Objective("lower power", power=p)
-    return replace(problem, objective=objective, scales=problem.scales * factors), norm
+    return replace(problem, objective=objective, scales=problem.scales * factors), norm, factors
 
 
 def _implied(problem: Problem, scaled: Problem, optimum: float, norm: float) -> float:

@@ -20,6 +20,7 @@ from coreset_bench.optimum.sums.bounds.multipliers import FIRST_STEP_SIZE, LAST_
 from coreset_bench.optimum.sums.bounds.reductions import EASY_DIMENSIONS, has_boxes
 from coreset_bench.optimum.sums.bounds.rounding_off import swap_by_lists
 from coreset_bench.optimum.sums.bounds.site_costs import SiteCosts
+from coreset_bench.optimum.sums.bounds.trail import relaxed, tree_of
 from coreset_bench.optimum.sums.costs import MAX_COSTS, cost_table, fixed_costs
 from coreset_bench.optimum.sums.neighbours import has_neighbours
 from coreset_bench.primitives.sampling import largest
@@ -64,9 +65,10 @@ def epoch(
     profits = yield from candidates.profits(multipliers.values, node.allowed)
     top = profits[largest(profits, node.k)]
     bound = multipliers.bound(float(top.sum()))
-    node.bound = max(node.bound, bound)
     # Opening another candidate displaces the least profitable of the best.
     useful = bound + np.maximum(top.min() - profits, 0) < cutoff
+    node.trail = node.trail.weighed(multipliers.values, not useful.all(), bound > node.bound)
+    node.bound = max(node.bound, bound)
     node.allowed, node.openings = node.allowed[useful], node.openings[useful]
     node.profits = profits[useful]
 
@@ -93,7 +95,8 @@ def seek(incumbent: Incumbent, rng: np.random.Generator) -> Task:
         return
     while root.step_size > LAST_STEP_SIZE:
         yield from epoch(root, candidates, rng)
-        incumbent.prove(root.bound / factor, "lagrangian, relaxed")
+        argument = relaxed(problem, [(np.arange(problem.n), root.trail)])
+        incumbent.prove(root.bound / factor, "lagrangian, relaxed", argument)
         if incumbent.lower > HOPELESS * root.bound / factor > 0 and incumbent.gap < 0.3:
             return
         yield from round_off(incumbent, root, candidates)
@@ -108,7 +111,7 @@ def _by_lists(
         last_gap, since = incumbent.gap, budget.spent
         while _is_open(incumbent, root) and len(root.allowed) > root.k:
             yield from epoch(root, candidates, rng, incumbent.upper * (1 + PROVED_GAP / 10))
-            incumbent.prove(root.bound, "lagrangian")
+            incumbent.prove(root.bound, "lagrangian", tree_of([root.trail]))
             is_cold = (
                 root.step_size < min(incumbent.gap / 4, LAST_STEP_SIZE) or root.step_size < 1e-5
             )
@@ -136,7 +139,8 @@ def _branch(
         for half in _split(node, candidates):
             yield from _raise(incumbent, half, candidates, rng)
             heapq.heappush(waiting, half)
-        incumbent.prove(waiting[0].bound, "lagrangian, branched")
+        tree = tree_of(each.trail for each in waiting)
+        incumbent.prove(waiting[0].bound, "lagrangian, branched", tree)
         if incumbent.gap < 0.9 * last_gap:
             patience, last_gap = 2 * splits + IDLE_SPLITS, incumbent.gap
 
@@ -160,7 +164,7 @@ def _raise(
             # its cost unless it is wrong.
             yield from epoch(node, candidates, rng, incumbent.upper * (1 + PROVED_GAP / 10))
         if is_root:
-            incumbent.prove(node.bound, "lagrangian")
+            incumbent.prove(node.bound, "lagrangian", tree_of([node.trail]))
             yield from round_off(incumbent, node, candidates)
 
 
@@ -178,10 +182,9 @@ def _split(node: Subproblem, candidates: SiteCosts) -> list[Subproblem]:
     multipliers = node.multipliers.capped(
         cost_table(candidates.problem, candidates.points[chosen])[0]
     )
-    return [
-        closed,
-        replace(closed, k=node.k - 1, multipliers=multipliers, forced=(*node.forced, *chosen)),
-    ]
+    opened = replace(closed, k=node.k - 1, multipliers=multipliers, forced=(*node.forced, *chosen))
+    closed.trail, opened.trail = (node.trail.split(chosen[0], is_open) for is_open in (False, True))
+    return [closed, opened]
 
 
 BOUND = Method(applies, seek)

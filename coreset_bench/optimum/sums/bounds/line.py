@@ -8,8 +8,11 @@ import math
 from functools import partial
 
 import numpy as np
+from numpy.typing import NDArray
 
 from coreset_bench.kernels.deadline import interruptibly
+from coreset_bench.model import Floats
+from coreset_bench.model.argument import Argument, Arrays
 from coreset_bench.optimum.incumbent import Incumbent
 from coreset_bench.optimum.scheduler import Method, Task
 from coreset_bench.optimum.sums.bounds._line import Line
@@ -49,10 +52,12 @@ def seek(incumbent: Incumbent, rng: np.random.Generator) -> Task:
         return
     at = places.astype(np.longdouble) - mean(problem)[0, 0]
     line, costs, choices = Line(at, mass, power(problem)), np.zeros(1, np.longdouble), []
+    optima = []  # Of all the places, with one centre and with each more.
     for stretch in layers:
         yield steps
         costs, starts = interruptibly(steps, partial(line.extend, costs, stretch))
         choices.append(starts)
+        optima += [costs[n]] if stretch != UP_TO_ROW else []
     ends = [n]
     for starts in reversed(choices):
         ends.insert(0, int(starts[ends[0]]))
@@ -69,7 +74,28 @@ def seek(incumbent: Incumbent, rng: np.random.Generator) -> Task:
     # halving in every layer can lose that again.
     reach = float(np.abs(at).max()) ** power(problem) * float(mass.sum())
     error = 16 * float(np.finfo(np.longdouble).eps) * reach * depth * len(layers)
-    incumbent.prove(float(costs[n] - error) * (1 - rounding(int(np.bincount(rows).max()))), "line")
+    bound = float(costs[n] - error) * (1 - rounding(int(np.bincount(rows).max())))
+    price = min([optima[-1], *-np.diff(optima[-2:])])
+    later = partial(_potentials, at, mass, power(problem), layers, price)
+    incumbent.prove(bound, "line", Argument("line", later=later, is_exact=bound > 1e7 * error))
+
+
+def _potentials(
+    at: NDArray[np.longdouble],
+    mass: Floats,
+    power: int,
+    layers: list[int],
+    price: float,
+    claim: float,
+) -> Arrays:
+    """The least cost of the first j places, at a price for each centre that makes k the best."""
+    line, costs = Line(at, mass, power), np.zeros(1, np.longdouble)
+    least, count = np.append(costs, np.full(len(at), np.inf)), 0
+    for stretch in layers:
+        costs = line.extend(costs, stretch)[0]
+        if stretch != UP_TO_ROW:
+            least = np.minimum(least, costs + (count := count + 1) * price)
+    return {"potentials": least.astype(np.float64)}
 
 
 BOUND = Method(applies, seek)

@@ -10,6 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from coreset_bench.model import Floats, Problem, chunks
+from coreset_bench.model.argument import Argument
 from coreset_bench.optimum.incumbent import Incumbent
 from coreset_bench.optimum.scheduler import Method, Task
 from coreset_bench.optimum.sums.bounds.norm_power import is_plain, power
@@ -40,7 +41,9 @@ def seek(incumbent: Incumbent, rng: np.random.Generator) -> Task:
         if problem.sites is None:
             incumbent.offer(center, problem.cost(center))
         yield 20 * CALL_STEPS + problem.n * (30 + 12 * problem.d)
-        incumbent.prove(_dual(problem, center[0], 0.5 ** (attempt + 2)), "one-centre dual")
+        blend = 0.5 ** (attempt + 2)
+        argument = Argument("one_center", {"center": center, "blend": blend})
+        incumbent.prove(_dual(problem, center[0], blend), "one-centre dual", argument)
 
 
 def _one_mean(incumbent: Incumbent) -> Task:
@@ -56,13 +59,16 @@ def _one_mean(incumbent: Incumbent) -> Task:
     )
     # How far the true mean can be from its rounded copy.
     miss = float(np.linalg.norm(pull, axis=0)) / total + 64 * error * math.sqrt(cost / total)
-    bound = cost * (1 - error) - total * miss**2
+    bound, argument = (
+        cost * (1 - error) - total * miss**2,
+        Argument("one_center", {"center": center}),
+    )
     if problem.sites is not None:
         away = problem.space.distance(np.asarray(problem.sites), center[0])
         center = np.array(problem.sites[[away.argmin()]], np.float64)
         bound += total * max(float(away.min()) * (1 - error) - miss, 0.0) ** 2
     incumbent.offer(center, problem.cost(center))
-    incumbent.prove(bound * (1 - error), "one mean")
+    incumbent.prove(bound * (1 - error), "one mean", argument)
 
 
 def _dual(problem: Problem, center: Floats, blend: float) -> float:

@@ -10,6 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from coreset_bench.model import Indices
 from coreset_bench.optimum.incumbent import Incumbent
 from coreset_bench.optimum.scheduler import Method, Task
 from coreset_bench.optimum.sums.bounds import line, one_center
@@ -17,6 +18,7 @@ from coreset_bench.optimum.sums.bounds.ascent import Subproblem
 from coreset_bench.optimum.sums.bounds.lagrangian import epoch, is_small, relaxation_factor
 from coreset_bench.optimum.sums.bounds.multipliers import droppable_weight
 from coreset_bench.optimum.sums.bounds.site_costs import SiteCosts
+from coreset_bench.optimum.sums.bounds.trail import Trail, relaxed
 from coreset_bench.optimum.sums.costs import edge_loss, fixed_costs
 from coreset_bench.primitives.rounding import rounding
 from coreset_bench.primitives.sampling import shuffled_rows
@@ -67,8 +69,9 @@ def parts_bound(incumbent: Incumbent, rng: np.random.Generator) -> Task:
             toll = edge_loss(problem, problem.nearest(incumbent.centers)[0])
             total = -toll * droppable_weight(problem)
         refund, order, count = -total, shuffled_rows(problem, rng), problem.n // size
+        trails: list[tuple[Indices, Trail]] = []
         for index in range(count):
-            part = whole.subset(np.sort(order[index::count]))
+            part = whole.subset(rows := np.sort(order[index::count]))
             ceilings = np.minimum(factor * fixed_costs(part), toll * part.weights)
             node = Subproblem.root(part, incumbent.centers, part.n, ceilings)
             candidates = SiteCosts(part, np.asarray(part.points, np.float64))
@@ -76,8 +79,9 @@ def parts_bound(incumbent: Incumbent, rng: np.random.Generator) -> Task:
             for _ in range(epochs):
                 yield from epoch(node, candidates, rng)
             total += node.bound
+            trails.append((rows, node.trail))
             proven = total - rounding(count) * (abs(total) + 2 * refund)
-            incumbent.prove(proven / factor, "parts")
+            incumbent.prove(proven / factor, "parts", relaxed(problem, trails))
             expected = ((total + refund) * count / (index + 1) - refund) / factor
             if index >= 10 and incumbent.lower > 1.3 * expected and incumbent.gap < 0.5:
                 return  # Parts cannot catch up with the bound that there is.

@@ -13,6 +13,7 @@ import numpy as np
 
 from coreset_bench.kernels import EUCLIDEAN
 from coreset_bench.model import Problem, Space
+from coreset_bench.model.argument import Argument
 from coreset_bench.optimum.incumbent import Incumbent
 from coreset_bench.optimum.scheduler import Method, Task
 from coreset_bench.optimum.sums.bounds._peaks import MAX_DIMENSIONS
@@ -70,7 +71,8 @@ def _projected_bound(incumbent: Incumbent, rng: np.random.Generator) -> Task:
     if inner.upper > max(incumbent.upper / 2, incumbent.lower):
         for steps in _few_columns_bound(inner, rng):
             bound = inner.lower * (1 - rounding(problem.d))
-            incumbent.prove(bound, f"{inner.bracket.proof}, projected")
+            argument = Argument("projected", {"axes": axes}, then=inner.argument)
+            incumbent.prove(bound, f"{inner.bracket.proof}, projected", argument)
             if inner.upper < incumbent.lower:
                 return
             yield steps
@@ -80,25 +82,27 @@ def _few_columns_bound(incumbent: Incumbent, rng: np.random.Generator) -> Task:
     """`box_bound` on the rows themselves. Many rows are first snapped to fewer, then to more."""
     problem, size = incumbent.problem, FIRST_ROWS + FIRST_ROWS_PER_CENTER * incumbent.problem.k
     free = replace(problem, sites=None)
+    leading: list[Argument] = []
     merging = pass_steps(problem) + STEPS_PER_ROW * problem.n
     if size < problem.n < 20 * MAX_ROWS and 50 * merging < incumbent.budget.affordable_steps:
         yield merging
-        distinct = free.subset(*without_repeats(free, free.nearest(incumbent.centers)[0]))
+        rows, weights, labels = without_repeats(free, free.nearest(incumbent.centers)[0])
+        distinct = free.subset(rows, weights)
         if distinct.n < 0.8 * problem.n and _keeps_no_more(distinct, problem):
-            free = distinct
+            free, leading = distinct, [Argument("merged", {"merged": labels})]
     # Rows of different scales can be merged only as masses, which outliers are not counted in.
     snappable = problem.gamma == 1 or problem.given_scales is None
     while snappable and size < min(free.n / 3, MAX_ROWS):
-        merged, moved = yield from _snapped(free, incumbent, size, rng)
+        merged, moved, snapping = yield from _snapped(free, incumbent, size, rng)
         if _keeps_no_more(merged, problem):
-            yield from _bound_through(incumbent, merged, moved, rng)
+            yield from _bound_through(incumbent, merged, moved, [*leading, snapping], rng)
         size *= 5
     if free.n > MAX_ROWS:
         return
     if problem.sites is None and problem.space.norm and free.n == problem.n:
         yield from box_bound(incumbent, rng)
     else:
-        yield from _bound_through(incumbent, free, 0.0, rng)
+        yield from _bound_through(incumbent, free, 0.0, leading, rng)
 
 
 def _keeps_no_more(stand_in: Problem, problem: Problem) -> bool:
@@ -107,7 +111,7 @@ def _keeps_no_more(stand_in: Problem, problem: Problem) -> bool:
 
 def _snapped(
     problem: Problem, incumbent: Incumbent, size: int, rng: np.random.Generator
-) -> Generator[float, None, tuple[Problem, float]]:
+) -> Generator[float, None, tuple[Problem, float, Argument]]:
     """Representatives with their rows' masses, and the cost of moving the rows to them."""
     yield 3 * pass_steps(problem)
     rows = np.union1d(
@@ -130,7 +134,8 @@ def _snapped(
     used = loads > 0
     ones = np.broadcast_to(1.0, used.sum())
     snapped = replace(problem, points=places[used], weights=loads[used], scales=ones, gamma=gamma)
-    return snapped, moved
+    arrays = {"places": snapped.points, "snapped": (np.cumsum(used) - 1)[labels]}
+    return snapped, moved, Argument("snapped", arrays)
 
 
 def _surely_kept(problem: Problem) -> float:
@@ -138,8 +143,13 @@ def _surely_kept(problem: Problem) -> float:
 
 
 def _bound_through(
-    incumbent: Incumbent, stand_in: Problem, moved: float, rng: np.random.Generator
+    incumbent: Incumbent,
+    stand_in: Problem,
+    moved: float,
+    leading: list[Argument],
+    rng: np.random.Generator,
 ) -> Task:
+    """`leading` are the steps from the problem to its stand-in."""
     problem, centers, root = incumbent.problem, incumbent.centers, 1 / power(stand_in)
     error = rounding(problem.n)
     loss = (moved * (1 + error)) ** root
@@ -149,13 +159,17 @@ def _bound_through(
         points, centers = scale * to_vectors(stand_in.points), scale * to_vectors(centers)
         stand_in = replace(stand_in, points=points, space=_CHORDS, fixed=fixed)
         loss += scale * rounding(0) * float(stand_in.masses.sum()) ** root
+        leading = [*leading, Argument("chords", needs_geometry=True)]
     inner = incumbent.inner(stand_in, centers)
     first = inner.upper
     proof = "lagrangian, boxes, snapped" if moved else "lagrangian, boxes"
     enough = max(loss / incumbent.upper**root / 8, 1e-6) if loss or problem.sites is not None else 0
     for steps in box_bound(inner, rng, enough):
         reach = (inner.lower * (1 - error)) ** root - loss
-        incumbent.prove(max(reach, 0.0) ** power(problem), proof)
+        argument = inner.argument
+        for step in reversed(leading):
+            argument = replace(step, then=argument)
+        incumbent.prove(max(reach, 0.0) ** power(problem), proof, argument)
         yield steps
     if problem.sites is None and inner.upper < first:
         found = embedding.from_vectors(inner.centers) if embedding else inner.centers

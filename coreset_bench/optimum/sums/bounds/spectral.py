@@ -12,6 +12,7 @@ import numpy as np
 
 from coreset_bench.kernels.deadline import interruptibly
 from coreset_bench.model import Problem
+from coreset_bench.model.argument import Argument
 from coreset_bench.optimum.incumbent import Incumbent
 from coreset_bench.optimum.scheduler import Method, Task
 from coreset_bench.primitives.scatter import BLOCK_ROWS, MAX_DIMENSIONS, Scatter
@@ -32,7 +33,8 @@ def seek(incumbent: Incumbent, rng: np.random.Generator) -> Task:
         interruptibly(steps, partial(scatter.add, start))
     yield d**3 / 3
     values, error = interruptibly(d**3 / 3, scatter.spectrum)
-    incumbent.prove(float((values[: d - _flat(problem)] - error).sum()), "spectral")
+    bound = float((values[: d - _flat(problem)] - error).sum())
+    incumbent.prove(bound, "spectral", Argument("flat", is_exact=bound > 1e6 * error * d))
 
 
 def _flat(problem: Problem) -> int:

@@ -16,6 +16,8 @@ serve. That gives each row a multiplier yᵢuᵢ, and the part a refund. Disjoin
     proof.py      y, τ and U for that G, and the one rigorous test
     part.py       those three in turn, within an allowance of work
     ledger.py     adds the parts up, with outliers and fixed centres
+    compact.py    a part's G, rounded to fit in a certificate
+    record.py     those that a certificate will hold
     level.py      all the parts of one size, a part to a thread
     plan.py       larger parts and more steps, as time allows
 """

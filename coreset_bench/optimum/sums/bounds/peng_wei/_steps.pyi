@@ -1,3 +1,6 @@
+import numpy as np
+from numpy.typing import NDArray
+
 from coreset_bench.model import Floats, Indices, Points
 
 def advance(
@@ -16,3 +19,6 @@ def begin(
     costs: Points,
     state: Points,
 ) -> None: ...
+def in_steps(
+    table: Floats, state: Points, y: Floats, u: Floats, step: float
+) -> tuple[NDArray[np.int8], NDArray[np.int32]]: ...

@@ -1,7 +1,9 @@
 """The entrywise passes of the ADMM, each fused so that a block of rows is read once."""
 
+import numpy as np
+
 from libc.math cimport fabsf
-from libc.stdint cimport int64_t
+from libc.stdint cimport int8_t, int32_t, int64_t
 
 
 def advance(float[:, ::1] state, const float[:, ::1] costs, float[:, ::1] block,
@@ -49,3 +51,23 @@ def begin(const double[:, ::1] pair_costs, Py_ssize_t first, const double[::1] r
                     else:
                         pair = min(guess - pair, 0.0) * per_cost
                     state[i, j] = state[j, i] = pair * both
+
+
+def in_steps(const double[:, ::1] table, const float[:, ::1] state, const double[::1] y,
+             const double[::1] u, double step):
+    """The lower triangle of table − (yuᵀ + uyᵀ)/2, row by row, as (level + 256 · carry) steps."""
+    cdef Py_ssize_t i, j, at = 0, size = u.shape[0]
+    cdef int8_t[::1] levels = np.empty(size * (size + 1) // 2, np.int8)
+    cdef int32_t[::1] carries = np.empty(levels.shape[0], np.int32)
+    cdef double steps, most = 2.0**38, per_step = 1 / step
+    cdef int64_t whole
+    with nogil:
+        for i in range(size):
+            for j in range(i + 1):
+                steps = (table[i, j] - (y[i] * u[j] + u[i] * y[j]) / 2) * per_step
+                steps = min(steps, most) if steps > -most else -most
+                # A cast rounds towards 0, so it is made above 0.
+                whole = <int64_t>(steps + most + 128.5 + 0.5 * (state[i, j] >= 0))
+                levels[at], carries[at] = (whole & 255) - 128, (whole >> 8) - (1 << 30)
+                at += 1
+    return np.asarray(levels), np.asarray(carries)

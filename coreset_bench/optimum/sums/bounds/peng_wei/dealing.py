@@ -28,11 +28,12 @@ def part_count(problem: Problem, places: int) -> int:
 
 def places_of(
     problem: Problem, centers: Floats, rng: np.random.Generator
-) -> Generator[float, None, tuple[Indices, Floats]]:
-    """Each place's row and weight. Part i of p is the places i, i + p, i + 2p, …"""
+) -> Generator[float, None, tuple[Indices, Floats, Indices | None]]:
+    """Each place's row and weight, and any repeats' labels. Part i of p is places i, i + p, …"""
     yield 2 * pass_steps(problem) + STEPS_PER_ROW * problem.n
     distances, labels = problem.nearest(centers)
-    rows, weights = without_repeats(problem, distances)
+    rows, weights, repeats = without_repeats(problem, distances)
+    merged = repeats if len(rows) < problem.n else None
     masses = (problem.masses / problem.weights)[rows] * weights
     placed = masses > LIGHT * masses.max()
     rows, weights, masses = rows[placed], weights[placed], masses[placed]
@@ -45,7 +46,7 @@ def places_of(
     loads = np.maximum(costs / (costs.mean() or 1), masses / masses.mean())
     copies = np.ceil(loads / HEAVY).clip(1, most_parts).astype(np.int64)
     order = np.repeat(order, copies[order])
-    return rows[order], (weights / copies)[order]
+    return rows[order], (weights / copies)[order], merged
 
 
 def _main_axes(points: Points, rng: np.random.Generator) -> Generator[float, None, Floats]:

@@ -30,13 +30,14 @@ class Ledger:
         rows, merged = np.unique(self.rows[places], return_inverse=True)
         return self.problem.subset(rows, np.bincount(merged, self.weights[places]).astype(float))
 
-    def enter(self, places: slice, part: Problem, proof: Proof) -> None:
+    def enter(self, places: slice, part: Problem, proof: Proof) -> bool:
         """Keep it if it beats what those places have. They must hold whole earlier parts."""
         merged = np.unique(self.rows[places], return_inverse=True)[1]
         offered = np.minimum((proof.multipliers / part.weights)[merged], self._ceilings[places])
         new, old = np.minimum([offered, self._per_weight[places]], self._edge)
-        if (new - old) @ self.weights[places] > proof.refund - self._refunds[places].sum():
+        if gains := (new - old) @ self.weights[places] > proof.refund - self._refunds[places].sum():
             self._per_weight[places], self._refunds[places] = offered, proof.refund / len(merged)
+        return bool(gains)
 
     def bound(self) -> float:
         per_weight, refund = self._per_weight, float(self._refunds.sum())

@@ -11,6 +11,7 @@ from coreset_bench.optimum.lanes import side_by_side
 from coreset_bench.optimum.sums.bounds.peng_wei.ledger import Ledger
 from coreset_bench.optimum.sums.bounds.peng_wei.pairs import pairs_for
 from coreset_bench.optimum.sums.bounds.peng_wei.part import PartWork
+from coreset_bench.optimum.sums.bounds.peng_wei.record import Record
 from coreset_bench.optimum.sums.costs import edge_loss
 from coreset_bench.primitives.work import pass_steps
 
@@ -22,6 +23,7 @@ MAX_CELLS = 1 << 25  # Of the parts that are worked on at once; a cell takes up 
 class Level:
     incumbent: Incumbent
     ledger: Ledger
+    record: Record
     count: int
     cutting: bool
     threads: int
@@ -41,7 +43,8 @@ class Level:
             places = [
                 slice(at, None, self.count) for at in range(self.count)[first : first + lanes]
             ]
-            parts = [PartWork(self.ledger.part(each), pairs, centers, edge) for each in places]
+            posed = pairs, centers, edge, self.record.room
+            parts = [PartWork(self.ledger.part(each), *posed) for each in places]
             allowance = min(work, self.work_left()) / math.ceil((self.count - first) / lanes)
             tasks = [each.task(allowance, self.cutting, rng.spawn(1)[0]) for each in parts]
             for steps in side_by_side(tasks, self.incumbent.budget):
@@ -55,11 +58,11 @@ class Level:
     def _enter(self, places: list[slice], parts: list[PartWork], done: int) -> None:
         for each, part in zip(places, parts, strict=True):
             if part.proof:
-                self.ledger.enter(each, part.part, part.proof)
+                if self.ledger.enter(each, part.part, part.proof):
+                    self.record.enter(each, part.part, part.pairs.kernels, part.proof)
                 part.proof, self._fresh = None, self._fresh + 1
         # Adding up reads every place, so many small parts wait for one another.
         if self._fresh and (32 * self._fresh >= self.count or done >= self.count):
             self._fresh = 0
-            self.incumbent.prove(
-                self.ledger.bound(), "semidefinite" + ", in parts" * (self.count > 1)
-            )
+            proof = "semidefinite" + ", in parts" * (self.count > 1)
+            self.incumbent.prove(self.ledger.bound(), proof, self.record.argument())

@@ -33,6 +33,8 @@ class Pairs(NamedTuple):
     offset: float = 0.0
     share: float = 1.0
     """Roughly how much of a row's loss they and the offset make up."""
+    kernels: Floats = np.zeros(1 + len(SHARPNESS))
+    """The mean distance and each a, if they are by kernels."""
 
 
 def pairs_for(problem: Problem, centers: Floats, rng: np.random.Generator) -> Pairs:
@@ -64,7 +66,7 @@ def _by_kernels(problem: Problem, centers: Floats, rng: np.random.Generator) -> 
         return sum((factor * each for factor, each in terms), np.zeros(()))
 
     offset = -float(slopes @ (np.square(1 - a) / (2 * a)))
-    return Pairs(of_distances, offset, float(SLOPES @ (1 - a)))
+    return Pairs(of_distances, offset, float(SLOPES @ (1 - a)), np.append(mean, a))
 
 
 def _complements(table: Floats) -> Iterator[Floats]:

@@ -11,6 +11,7 @@ from coreset_bench.optimum.sums.bounds.peng_wei.admm import (
     pair_steps,
     step_steps,
 )
+from coreset_bench.optimum.sums.bounds.peng_wei.compact import Room
 from coreset_bench.optimum.sums.bounds.peng_wei.pairs import Pairs
 from coreset_bench.optimum.sums.bounds.peng_wei.proof import Proof, proof_steps, prove
 from coreset_bench.primitives.rounding import rounding
@@ -32,9 +33,11 @@ def part_steps(problem: Problem, size: float, steps: int, cutting: bool) -> floa
 
 
 class PartWork:
-    def __init__(self, part: Problem, pairs: Pairs, centers: Floats, edge: float) -> None:
+    def __init__(
+        self, part: Problem, pairs: Pairs, centers: Floats, edge: float, room: Room
+    ) -> None:
         """`edge` is the loss of the farthest row that the incumbent counts."""
-        self.part, self._pairs = part, pairs
+        self.part, self.pairs, self._room = part, pairs, room
         self.proof: Proof | None = None
         self.stalled = False
         distances, labels = part.nearest(centers)
@@ -50,7 +53,7 @@ class PartWork:
             self.stalled = True
             return
         relaxation = Relaxation(part, self._paid, rng)
-        for steps in relaxation.begin(self._pairs, self._labels, self._served):
+        for steps in relaxation.begin(self.pairs, self._labels, self._served):
             allowance -= steps
             yield steps
         check, last_gap = FIRST_CHECK, np.inf
@@ -71,12 +74,12 @@ class PartWork:
 
     def _keep(self, relaxation: Relaxation) -> float:
         """The share of the guessed cost that is not proved."""
-        if not (found := prove(relaxation)):
+        if not (found := prove(relaxation, self._room)):
             return 1.0
-        offsets = self._pairs.offset * self.part.masses
+        offsets = self.pairs.offset * self.part.masses
         # The masses and their roots are rounded, and an offset cancels part of a multiplier.
         error = rounding(self.part.n) * float((np.abs(found.multipliers) + np.abs(offsets)).sum())
-        proof = Proof(found.multipliers + offsets, found.refund + error)
+        proof = Proof(found.multipliers + offsets, found.refund + error, found.matrix)
         if not self.proof or proof.bound > self.proof.bound:
             self.proof = proof
         return abs(1 - found.bound * relaxation.scale / relaxation.mass / relaxation.k)

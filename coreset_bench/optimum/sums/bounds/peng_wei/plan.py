@@ -18,6 +18,7 @@ from coreset_bench.optimum.sums.bounds.peng_wei.dealing import part_count, place
 from coreset_bench.optimum.sums.bounds.peng_wei.ledger import Ledger
 from coreset_bench.optimum.sums.bounds.peng_wei.level import MAX_ROWS, Level
 from coreset_bench.optimum.sums.bounds.peng_wei.part import LEAST_STEPS, part_steps
+from coreset_bench.optimum.sums.bounds.peng_wei.record import Record
 from coreset_bench.optimum.sums.bounds.reductions import EASY_DIMENSIONS, has_boxes
 from coreset_bench.optimum.sums.costs import edge_loss
 from coreset_bench.primitives.work import pass_steps
@@ -77,15 +78,14 @@ def seek(incumbent: Incumbent, rng: np.random.Generator) -> Task:
 
 def _levels(incumbent: Incumbent, work_left: Callable[[], float], rng: np.random.Generator) -> Task:
     problem, threads = incumbent.problem, lanes_for(incumbent.budget)
-    rows, weights = yield from places_of(problem, incumbent.centers, rng)
+    rows, weights, merged = yield from places_of(problem, incumbent.centers, rng)
     yield 2 * pass_steps(problem)
-    ledger = Ledger(
-        problem, rows, weights, edge_loss(problem, problem.nearest(incumbent.centers)[0])
-    )
+    edge = edge_loss(problem, problem.nearest(incumbent.centers)[0])
+    ledger, record = Ledger(problem, rows, weights, edge), Record(problem, rows, merged)
     count, cutting = part_count(problem, len(rows)), False
     work = _first_work(incumbent, len(rows), FIRST_STEPS)
     while True:
-        level = Level(incumbent, ledger, count, cutting, threads, work_left)
+        level = Level(incumbent, ledger, record, count, cutting, threads, work_left)
         if (yield from level.task(work, rng)) or work == math.inf:
             return
         # A level leaves the next one several times its own work, or takes all that is left.

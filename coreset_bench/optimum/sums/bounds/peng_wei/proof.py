@@ -12,6 +12,7 @@ import numpy as np
 
 from coreset_bench.model import Floats, Points
 from coreset_bench.optimum.sums.bounds.peng_wei.admm import Relaxation
+from coreset_bench.optimum.sums.bounds.peng_wei.compact import Compact, Room, compact
 from coreset_bench.primitives.rounding import rounding
 from coreset_bench.primitives.work import CALL_STEPS
 
@@ -25,6 +26,7 @@ class Proof(NamedTuple):
 
     multipliers: Floats
     refund: float
+    matrix: Compact | None
 
     @property
     def bound(self) -> float:
@@ -36,7 +38,7 @@ def proof_steps(size: float, rank: float) -> float:
     return 100 * CALL_STEPS + size**2 * (28 + size / 80 + wide / 40) + wide**2 * (90 + size / 6)
 
 
-def prove(relaxation: Relaxation) -> Proof | None:
+def prove(relaxation: Relaxation, room: Room) -> Proof | None:
     roots, k = relaxation.roots, relaxation.k
     table, error = relaxation.lowered_costs()
     values, vectors = _leading(relaxation, table.astype(np.float32))
@@ -44,6 +46,7 @@ def prove(relaxation: Relaxation) -> Proof | None:
     factor = vectors[:, : k - 1] * np.sqrt(np.maximum(values[: k - 1].astype(float) - gain, 0))
     pull = table @ roots
     y = 2 * pull + (gain - pull @ roots) * roots
+    matrix = compact(relaxation, table, y, room)
     excess = float(np.square(factor).sum())
     left, right = np.column_stack([factor, y, roots]), np.column_stack([factor, -roots / 2, -y / 2])
     error += rounding(k) * float(np.linalg.norm(table) + np.linalg.norm(y) + excess)
@@ -55,7 +58,7 @@ def prove(relaxation: Relaxation) -> Proof | None:
         if _is_definite(table):
             gain += margin + error + 2 * rounding(len(roots)) * float(table.trace())
             unit = relaxation.mass / relaxation.scale
-            return Proof(y * roots * unit, (k * gain + excess) * unit)
+            return Proof(y * roots * unit, (k * gain + excess) * unit, matrix)
         margin *= 4
     return None
 

@@ -1,0 +1,96 @@
+"""`verify`: a certificate, checked against a user's points."""
+
+import json
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from coreset_bench.data.frames import unframed
+from coreset_bench.errors import InputError
+from coreset_bench.kernels import check_values
+from coreset_bench.model import Objective, Space
+from coreset_bench.model.inputs import as_points, as_weights
+from coreset_bench.optimum.certificate import plain_objective, plain_space
+from coreset_bench.registry import Registry, load_registry
+from coreset_bench.verify.check import Checked, check
+from coreset_bench.verify.reader import Certificate, Source, require
+
+
+def verify(
+    certificate: Source,
+    points: ArrayLike,
+    *,
+    weights: ArrayLike | str | None = None,
+    space: str | Space | None = None,
+    objective: str | Objective | None = None,
+) -> Checked:
+    """The cost of a certificate's centres on these points, and the lower bound that it proves.
+
+    Both are computed by `coreset_bench.verify`, which shares no code with the solver. It raises
+    InputError if the file is damaged, is for other data, or does not prove what it claims. `points`
+    and `weights` are as `solve` had them. A plugin's `space` or `objective` is needed only if it is
+    not installed.
+    """
+    return verify_with(load_registry(), certificate, points, weights, space, objective)
+
+
+def verify_with(
+    registry: Registry,
+    source: Source,
+    points: ArrayLike,
+    weights: ArrayLike | str | None = None,
+    space: str | Space | None = None,
+    objective: str | Objective | None = None,
+) -> Checked:
+    head = read_head(source)
+    where = space_of(head, registry, space)
+    given, column, _ = unframed(points, weights, None, where)
+    check_values(rows := as_points(given))
+    copies = None if column is None else as_weights(column, len(rows))
+    file = Certificate.read(source, 8 * rows.size)
+    loss, by_plugin = None, file.text("distance") == "plugin"
+    if objective is not None or file.text("loss") == "plugin":
+        name, params = _named(file, "objective", objective)
+        loss = plain_objective(registry.objective(objective or name, **params))
+    if by_plugin and where.check:
+        where.check(rows)
+    checked = check(file, rows, copies, plain_space(where) if by_plugin else None, loss)
+    if by_plugin and len(centers := checked.centers):
+        where.check_centers(centers)
+    return checked
+
+
+def read_head(source: Source) -> Certificate:
+    """What is needed before the data is read, on which the limit of its size depends."""
+    return Certificate.read(source, only=("note_", "distance", "format"))
+
+
+def space_of(head: Certificate, registry: Registry, given: str | Space | None = None) -> Space:
+    """Where the check has the distance itself, this only puts a table's columns in order."""
+    if given is None and (shape := head.text("distance")) != "plugin":
+        alike = [space for space in registry.spaces.built_in() if space.shape == shape]
+        require(alike, "its distance is of no known kind")
+        return alike[0]
+    name, params = _named(head, "space", given)
+    return registry.space(given or name, **params)
+
+
+def _named(
+    file: Certificate, kind: str, given: Space | Objective | str | None
+) -> tuple[str, dict[str, Any]]:
+    params = note(file, kind)
+    name = params.pop("name", None)
+    require(isinstance(name, str), f"it names no {kind}")
+    if given is not None and (theirs := getattr(given, "name", given)) != name:
+        raise InputError(f"the certificate is for the {kind} {name!r}, not {theirs!r}")
+    return name, {} if getattr(given, "params", None) else params
+
+
+def note(file: Certificate, name: str) -> dict[str, Any]:
+    """Settings that the writer left as JSON."""
+    try:
+        found = json.loads(file.text(f"note_{name}")) if f"note_{name}" in file else {}
+    except (ValueError, RecursionError):
+        found = None
+    require(isinstance(found, dict), f"note_{name} is not a JSON object")
+    return dict(found or {})

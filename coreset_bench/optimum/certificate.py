@@ -1,0 +1,177 @@
+"""Writes a bracket's certificate, as docs/certificates.md defines it."""
+
+import io
+import json
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from coreset_bench.errors import InputError
+from coreset_bench.kernels import CUBIC
+from coreset_bench.model import Floats, Indices, Objective, Problem, Space
+from coreset_bench.model.algorithm import plain_params
+from coreset_bench.model.argument import Argument, Arrays
+from coreset_bench.model.bracket import Bracket
+from coreset_bench.model.inputs import spot_rows
+from coreset_bench.optimum import Budget, find_optimum
+from coreset_bench.verify import spaces
+from coreset_bench.verify.check import check, checksum
+from coreset_bench.verify.problem import Objective as CheckedObjective
+from coreset_bench.verify.reader import FORMAT, MAX_PACKING, Certificate, size_limit
+
+CONCESSION = 2e-10  # A radius is refuted this far below the bound, which outweighs all rounding.
+WITNESS_STEPS = 2e9
+
+
+class Written(NamedTuple):
+    content: bytes
+    claim: float
+
+
+def write_certificate(bracket: Bracket, notes: Arrays | None = None) -> Written:
+    """Of the best bound that fits. `notes` are arrays that its check ignores."""
+    settings, limit = (
+        {**_settings(bracket), **(notes or {})},
+        size_limit(bracket.problem.points.nbytes),
+    )
+    best = None
+    for argument in reversed(bracket.arguments or _from_witness(bracket)):
+        if best and best.claim >= _claim(bracket, argument):
+            break
+        found = _with_argument(bracket, settings, argument, limit)
+        if found and found.claim > (best.claim if best else 0):
+            best = found
+    if best := best or _packed({**settings, "argument": "", "claim": 0.0}, limit):
+        return best
+    raise InputError(f"the centres alone are above a certificate's limit of {limit:,} bytes")
+
+
+def plain_space(space: Space) -> spaces.Space:
+    """A plugin's as the check takes it: its plain distance, and its word that it is a metric."""
+
+    def table(points: Floats, centers: Floats) -> Floats:
+        columns = [space.distance(points, center) for center in centers] if len(points) else []
+        return np.array(columns, np.float64).reshape(len(centers), len(points)).T
+
+    return spaces.Space(space.name, table, space.metric and not space.family)
+
+
+def plain_objective(objective: Objective) -> CheckedObjective:
+    return CheckedObjective(objective.name, objective.losses, objective.doubling)
+
+
+def _settings(bracket: Bracket) -> Arrays:
+    problem, centers = bracket.problem, np.asarray(bracket.centers, np.float64)
+    space, objective = problem.space, problem.objective
+    known = _known_distance(problem, problem.with_fixed(centers)[:4])
+    plugins = {"space": space, "objective": objective}
+    return {
+        "format": FORMAT,
+        "data": [problem.n, problem.d, checksum(problem.points), checksum(_column(problem))],
+        "k": problem.k if bracket.at_least is None else max(bracket.at_least - 1, 0),
+        "distance": known.name if known else "plugin",
+        "scaled": space.scaled,
+        "loss": "max" if not objective.sums else "power" if objective.power else "plugin",
+        "power": objective.power or 1.0,
+        "gamma": problem.gamma,
+        "slack": problem.slack,
+        "on_points": problem.sites is not None,
+        "centers": centers,
+        "fixed": centers[:0] if problem.fixed is None else problem.fixed,
+        **({} if problem.sites is None else {"center_rows": _rows_at(problem, centers)}),
+        "note_solver_bound": bracket.lower,
+        **{
+            f"note_{kind}": json.dumps({"name": item.name, **plain_params(item)}, default=repr)
+            for kind, item in plugins.items()
+        },
+    }
+
+
+def _column(problem: Problem) -> Floats | None:
+    return problem.given_scales if problem.space.scaled else problem.given_weights
+
+
+def _known_distance(problem: Problem, centers: Floats) -> spaces.Space | None:
+    """The check's own distance of the space's shape, if they are the same on a few rows."""
+    known = spaces.SPACES.get(problem.space.shape or "")
+    if not (known and spaces.is_center_width(known, problem.d, centers.shape[1])):
+        return None
+    rows = np.asarray(spot_rows(problem.points), np.float64)
+    if not problem.family:
+        centers = np.vstack([centers, rows[-4:]])
+    ours, theirs = known.table(rows, centers), problem.space.passes.pairwise(rows, centers)
+    noise = 1e-6 * ours.max() + 1e-9 * np.abs(rows).max() * bool(problem.family) + known.noise
+    return known if np.allclose(ours, theirs, rtol=0, atol=noise) else None
+
+
+def _rows_at(problem: Problem, centers: Floats) -> Indices:
+    if not len(centers):
+        return np.empty(0, np.int64)
+    distinct, which = np.unique(centers, axis=0, return_inverse=True)
+    distances, labels = CUBIC.nearest(problem.points, distinct)
+    rows = np.zeros(len(distinct), np.int64)
+    rows[labels[distances == 0]] = np.flatnonzero(distances == 0)
+    return rows[which.ravel()]
+
+
+def _from_witness(bracket: Bracket) -> tuple[Argument, ...]:
+    """Another algorithm's bound comes with only its witness, so those rows are solved here."""
+    problem, rows = bracket.problem, bracket.witness
+    if rows is None or not len(rows) or problem.objective.sums or problem.gamma < 1:
+        return ()
+    rows = np.unique(rows)
+    found = find_optimum(problem.subset(rows), Budget(steps=WITNESS_STEPS)).arguments
+    return tuple(
+        replace(each, arrays={**each.arrays, "witness": rows[each.arrays["witness"]]})
+        for each in found
+    )
+
+
+def _claim(bracket: Bracket, argument: Argument) -> float:
+    problem = bracket.problem
+    if bracket.at_least is not None:  # The radius that was asked about has been refuted.
+        return argument.bound * (bracket.at_least > 1)
+    bound = min(argument.bound, bracket.lower)
+    if problem.objective.sums:
+        return bound
+    noise = spaces.SPHERE.noise * float(problem.scales.max()) if problem.space.embedding else 0.0
+    return max(bound * (1 - CONCESSION) - 4 * noise, 0.0)
+
+
+def _with_argument(
+    bracket: Bracket, settings: Arrays, argument: Argument, limit: int
+) -> Written | None:
+    problem, claim = bracket.problem, _claim(bracket, argument)
+    arrays = {**settings, "argument": argument.steps, "claim": claim}
+    for step in argument.chain:
+        if not claim or (step.needs_geometry and settings["distance"] == "plugin"):
+            return None
+        if (more := step.later(claim) if step.later else {}) is None:
+            return None
+        arrays |= {**step.arrays, **more}
+    if not all(step.is_exact for step in argument.chain):
+        draft = Certificate(_narrowed(arrays))
+        checked = check(
+            draft, problem.points, _column(problem), plain_space(problem.space), shortfall=1
+        )
+        arrays["claim"] = checked.lower_bound
+    return _packed(arrays, limit)
+
+
+def _narrowed(arrays: Arrays) -> dict[str, Any]:
+    """Row numbers and labels in the fewest bytes that hold them."""
+
+    def narrow(array: Any) -> Any:
+        fits = array.dtype == np.int64 and array.ndim and array.min(initial=0) >= 0
+        return array.astype(np.min_scalar_type(array.max(initial=0))) if fits else array
+
+    return {name: narrow(np.asarray(value)) for name, value in arrays.items()}
+
+
+def _packed(arrays: Arrays, limit: int) -> Written | None:
+    narrowed, buffer = _narrowed(arrays), io.BytesIO()
+    if sum(array.nbytes + 128 for array in narrowed.values()) > MAX_PACKING * limit:
+        return None
+    np.savez_compressed(buffer, allow_pickle=False, **narrowed)
+    return Written(buffer.getvalue(), float(arrays["claim"])) if buffer.tell() <= limit else None

@@ -1,0 +1,98 @@
+"""Steps to a simpler problem. Each gives that problem, and what a bound on it implies."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from coreset_bench.verify.problem import Objective, Problem, moves
+from coreset_bench.verify.reader import Certificate, require
+from coreset_bench.verify.spaces import EARTH_KM, EUCLIDEAN, NORMS, SPHERE, rounding, unit_vectors
+
+Step = tuple[Problem, Callable[[float], float]]
+
+
+def projected(problem: Problem, file: Certificate) -> Step:
+    """In a norm, dropping columns lengthens no distance."""
+    require(problem.space in NORMS, "only a norm can be projected")
+    axes = file.rows("axes", problem.d)
+    points, fixed = problem.points[:, axes], problem.fixed[:, axes]
+    return replace(problem, points=points, fixed=fixed, on_points=False), float
+
+
+def merged(problem: Problem, file: Certificate) -> Step:
+    """Equal rows are one row with their total weight."""
+    labels = file.integers("merged", problem.n, below=problem.n)
+    used, firsts = np.unique(labels, return_index=True)
+    require(used[-1] == len(used) - 1, "merged skips a label")
+    rows, error = problem.take(firsts), rounding(int(np.bincount(labels).max()))
+    same = (rows.points[labels] == problem.points).all() and (
+        rows.scales[labels] == problem.scales
+    ).all()
+    require(same, "it merges rows that differ")
+    weights = np.bincount(labels, problem.weights)
+    outliers = problem.outliers and problem.outliers + error * weights.sum()
+    return replace(rows, weights=weights, outliers=outliers), lambda lower: lower * (1 - error)
+
+
+def snapped(problem: Problem, file: Certificate) -> Step:
+    """Each row moves to a place, which gets its mass."""
+    places, power, error = (
+        file.places("places", problem.d),
+        problem.objective.power,
+        rounding(problem.n),
+    )
+    labels = file.integers("snapped", problem.n, below=len(places))
+    require(problem.space.metric and power, "snapping needs a metric and a power")
+    require(
+        not problem.outliers or (problem.scales == 1).all(),
+        "outliers cannot be snapped with scales",
+    )
+    masses = np.bincount(labels, problem.masses, len(places))
+    require(masses.all(), "a place has no rows")
+    outliers = problem.outliers and problem.outliers + error * masses.sum()
+    simpler = replace(
+        problem,
+        points=places,
+        weights=masses,
+        scales=np.ones(len(places)),
+        on_points=False,
+        outliers=outliers,
+    )
+    return simpler, _less_the_move(
+        problem, (problem.masses * moves(problem, places, labels) ** power).sum()
+    )
+
+
+def chords(problem: Problem, file: Certificate) -> Step:
+    """No arc is shorter than its chord. The vectors are rounded, which is a short move."""
+    require(
+        problem.space is SPHERE and problem.objective.power, "chords need the sphere and a power"
+    )
+    points, fixed = (EARTH_KM * unit_vectors(each) for each in (problem.points, problem.fixed))
+    simpler = replace(problem, points=points, fixed=fixed, space=EUCLIDEAN, on_points=False)
+    return simpler, _less_the_move(
+        problem, problem.masses.sum() * SPHERE.noise**problem.objective.power
+    )
+
+
+def _less_the_move(problem: Problem, cost: float) -> Callable[[float], float]:
+    """Minkowski's inequality: OPT's z-th root changes by no more than that of the move's cost."""
+    z, error = problem.objective.power, rounding(problem.n + 1000)
+    return lambda lower: (
+        max((lower * (1 - error)) ** (1 / z) - (cost * (1 + error)) ** (1 / z), 0.0) ** z
+    )
+
+
+def holder(problem: Problem, file: Certificate) -> Step:
+    """(Σ w(ad)^p)^(1/p) ≤ (Σ wd^z)^(1/z) · (Σ wa^q)^(1/q), for any a > 0 and 1/q = 1/p − 1/z."""
+    z, p = problem.objective.power, float(file.integers("lower_power", low=1, below=3))
+    factors = file.floats("factors", problem.n, low=1e-30)
+    require(p < z and factors.max() == 1, "its lower power or its factors are out of range")
+    q = p * z / (z - p)
+    norm = float((problem.weights * factors**q).sum()) ** (1 / q) * (1 + rounding(4096))
+    simpler = replace(problem, objective=Objective.of_power(p), scales=problem.scales * factors)
+    return simpler, lambda lower: (lower ** (1 / p) / norm) ** z
+
+
+STEPS = {step.__name__: step for step in (projected, merged, snapped, chords, holder)}

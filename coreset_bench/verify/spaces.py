@@ -1,0 +1,79 @@
+"""The distances. Each is a table of rows against centres."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from coreset_bench.verify.reader import Floats
+
+EARTH_KM = 6371.0088
+
+
+def rounding(terms: float) -> float:
+    """A limit on the relative error of a sum of so many terms ≥ 0, each itself rounded."""
+    return (terms + 16) * math.ulp(1.0)
+
+
+class Space(NamedTuple):
+    name: str
+    table: Callable[[Floats, Floats], Floats]
+    metric: bool = True
+    noise: float = 0.0
+    """A limit on the error that a distance has however short it is."""
+
+    def at_least(self, points: Floats, centers: Floats) -> Floats:
+        table = self.table(np.asarray(points, float), np.asarray(centers, float))
+        table *= 1 - rounding(points.shape[1])
+        return np.maximum(table - self.noise, 0) if self.noise else table
+
+    def at_most(self, points: Floats, centers: Floats) -> Floats:
+        table = self.table(np.asarray(points, float), np.asarray(centers, float))
+        return table * (1 + rounding(points.shape[1])) + self.noise
+
+
+def unit_vectors(places: Floats) -> Floats:
+    """Of (latitude, longitude) in degrees."""
+    north, east = np.radians(np.fmod(places, 360.0, dtype=float)).T
+    return np.column_stack(
+        [np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)]
+    )
+
+
+def _arcs(points: Floats, centers: Floats) -> Floats:
+    ours, theirs = unit_vectors(points), unit_vectors(centers)
+    return np.asarray(2 * EARTH_KM * np.arctan2(cdist(ours, theirs), cdist(ours, -theirs)))
+
+
+def _to_hyperplane(points: Floats, planes: Floats) -> Floats:
+    normals, offsets = planes[:, :-1], planes[:, -1]
+    return np.asarray(
+        np.abs(points @ normals.T - offsets) / np.hypot.reduce(np.abs(normals), axis=1)
+    )
+
+
+def _to_subspace(points: Floats, centers: Floats) -> Floats:
+    bases = np.linalg.qr(centers.reshape(len(centers), -1, points.shape[1]).mT).Q
+    return np.asarray(np.linalg.norm(points - points @ bases @ bases.mT, axis=2).T)
+
+
+def _residuals(points: Floats, models: Floats) -> Floats:
+    slopes, intercepts = np.hsplit(models, [points.shape[1] - 1])
+    return np.asarray(np.abs(points[:, -1:] - points[:, :-1] @ slopes.T - intercepts.sum(axis=1)))
+
+
+EUCLIDEAN, LINF = Space("euclidean", cdist), Space("linf", partial(cdist, metric="chebyshev"))
+SPHERE = Space("sphere", _arcs, noise=EARTH_KM * rounding(4))
+HYPERPLANE = Space("hyperplane", _to_hyperplane, metric=False)
+SUBSPACE = Space("subspace", _to_subspace, metric=False)
+REGRESSION = Space("regression", _residuals, metric=False)
+NORMS, FLATS = (EUCLIDEAN, LINF), (HYPERPLANE, SUBSPACE, REGRESSION)
+SPACES = {space.name: space for space in (*NORMS, SPHERE, *FLATS)}
+
+
+def is_center_width(space: Space, d: int, width: int) -> bool:
+    widths = {HYPERPLANE: [d + 1], SUBSPACE: range(d, d * d, d), REGRESSION: [d - 1, d]}
+    return width in widths.get(space, [d]) and (space is not SPHERE or d == 2)
