@@ -18,7 +18,23 @@ from kcenter import READ_OPTIONS
 
 import coreset_bench as cb
 from coreset_bench.data import read_points
+from coreset_bench.kernels import use_threads
 from coreset_bench.optimum import is_proved
+from coreset_bench.optimum.incumbent import Incumbent
+from coreset_bench.optimum.kcenter.decision import branching, cover_tree
+from coreset_bench.optimum.sums.bounds import lagrangian, trail
+from coreset_bench.optimum.sums.bounds.peng_wei import proof, record
+
+KEEPERS = [
+    (Incumbent, "prove"),
+    (branching, "whole"),
+    (branching.CoverNode, "note note_split"),
+    (cover_tree.CoverTree, "argument"),
+    (trail.Trail, "weighed split"),
+    (lagrangian, "tree_of"),
+    (proof, "compact"),
+    (record.Record, "enter argument"),
+]
 
 
 def run(title, cases):
@@ -109,8 +125,44 @@ def others():
     run("Other problems, 10 s", [(*case, 10, False) for case in cases])
 
 
+def recording():
+    """The share of a counted search, on one thread, that goes to keeping its arguments."""
+    spent = [0.0]
+
+    def timed(function):
+        def wrapper(*given):
+            start = time.perf_counter()
+            found = function(*given)
+            spent[0] += time.perf_counter() - start
+            return found
+
+        return wrapper
+
+    for owner, names in KEEPERS:
+        for name in names.split():
+            setattr(owner, name, timed(getattr(owner, name)))
+    table = Table("Recording", "Data", "k", "Proof", "Solve, s", "Recording, % of it (≤ 10)")
+    for name, k, settings, work in [
+        ("iris.txt", 3, {}, 5),
+        ("iris.txt", 3, MEANS, 5),
+        ("tsplib/u1060.tsp", 50, {"centers": "points"}, 5),
+        ("globe", 50, {"space": "haversine"}, 5),
+        ("tsplib/u1060.tsp", 100, MEDOIDS, 5),
+        ("tsplib/p654.tsp", 10, MEDIAN, 5),
+        ("letter", 10, MEANS, 1),
+        ("letter", 10, MEANS, 10),
+        ("letter", 10, MEDIAN, 10),
+        ("million", 10, MEANS, 60),
+    ]:
+        points, spent[0], start = points_of(name), 0.0, time.perf_counter()
+        with use_threads(1):
+            found = cb.solve(points, k, work=work, **settings)
+        share = 100 * spent[0] / (taken := time.perf_counter() - start)
+        table.row(name, k, found.proof, taken, share, met=share <= 10)
+
+
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (optima, hard, others)}
+    parts = {part.__name__: part for part in (optima, hard, others, recording)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--limit-scale", type=float, default=1, help="multiplies every time limit")

@@ -1,6 +1,7 @@
 """How the commands and the report write counts, numbers and users' text."""
 
 import math
+from decimal import ROUND_FLOOR, Decimal
 
 
 def count_text(number: int, noun: str) -> str:
@@ -32,3 +33,18 @@ def span_text(low: float | None, high: float | None, digits: int = 4) -> str:
     first, last = number_text(low, digits), number_text(high, digits)
     between = ";" if "," in first + last else ","
     return first if first == last else f"[{first}{between} {last}]"
+
+
+def percent_text(share: float) -> str:
+    """Rounded up, since it is a promise."""
+    if share > 1e6:
+        return f"{100 * share * 1.01:.3g}%"
+    places = max(0, 1 - math.floor(math.log10(100 * share)))
+    return f"{math.ceil(round(share * 10 ** (places + 2), 9)) / 10**places:,.{places}f}%"
+
+
+def floor_text(bound: float) -> str:
+    """Rounded down, since it is a promise."""
+    exact = Decimal(repr(bound))
+    last = 0 if 1e5 <= bound < 1e9 else exact.adjusted() - 5
+    return number_text(float(exact.quantize(Decimal(1).scaleb(last), ROUND_FLOOR)), 6, padded=False)

@@ -20,6 +20,11 @@ HOMONYMS = {
     "report/figures/views.py": {"sphere"},
     "report/ranking.py": {"max"},  # polars' way of ranking ties
     "score/measure.py": {"kmeans_pp", "exact"},  # Kinds of error
+    # A certificate's format names the distances and losses that its check has of its own.
+    "verify/spaces.py": {"linf", "euclidean", "sphere", "hyperplane", "subspace", "regression"},
+    "verify/problem.py": {"max", "power"},
+    "verify/check.py": {"max", "power"},
+    "optimum/certificate.py": {"max", "power"},
     "results/migrations.py": {"linf", "euclidean", "sphere", "hyperplane", "max", "gonzalez"},
 }
 

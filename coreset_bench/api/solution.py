@@ -1,5 +1,6 @@
 """What `solve` returns."""
 
+from collections.abc import Mapping
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -92,7 +93,9 @@ class Solution:
         outliers[present] = self._counted[inner] == 0
         return Assignment(labels, distances, outliers)
 
-    def save_certificate(self, path: str | PathLike[str], **notes: str) -> float:
+    def save_certificate(
+        self, path: str | PathLike[str], notes: Mapping[str, str] | None = None
+    ) -> float:
         """Write the proof for `verify`, and return the lower bound that the file claims.
 
         That is below `lower_bound` where the whole proof is too large to keep. `notes` are texts to
@@ -101,7 +104,7 @@ class Solution:
         from coreset_bench.optimum.certificate import write_certificate
 
         self._refuse_changed_points()
-        written = write_certificate(self._bracket, {f"note_{key}": notes[key] for key in notes})
+        written = write_certificate(self._bracket, notes or {})
         with replacing(Path(path)) as file:
             file.write(written.content)
         return written.claim

@@ -51,7 +51,8 @@ def verify_with(
     loss, by_plugin = None, file.text("distance") == "plugin"
     if objective is not None or file.text("loss") == "plugin":
         name, params = _named(file, "objective", objective)
-        loss = plain_objective(registry.objective(objective or name, **params))
+        named = registry.objective(objective or name, **params)
+        loss = plain_objective(named) if named.sums else None
     if by_plugin and where.check:
         where.check(rows)
     checked = check(file, rows, copies, plain_space(where) if by_plugin else None, loss)

@@ -10,9 +10,10 @@ from coreset_bench.cli.reduce import reduce
 from coreset_bench.cli.report import report
 from coreset_bench.cli.run import run
 from coreset_bench.cli.solve import solve
+from coreset_bench.cli.verify import verify
 from coreset_bench.errors import FalseBound, InputError, InvalidAnswer
 
-COMMANDS = [run, solve, reduce, list_plugins, check, report]
+COMMANDS = [run, solve, verify, reduce, list_plugins, check, report]
 HELP = {"help_option_names": ["-h", "--help"]}
 
 

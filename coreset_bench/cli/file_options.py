@@ -1,4 +1,4 @@
-"""The options that `solve` and `reduce` share."""
+"""The options that the commands share for a user's file."""
 
 from collections.abc import Callable
 from functools import partial
@@ -40,10 +40,7 @@ def _one_file(context: click.Context, parameter: click.Parameter, names: tuple[s
     return names[0]
 
 
-_OPTIONS = [
-    click.argument("file", nargs=-1, required=True, metavar="FILE", callback=_one_file),
-    naming_option("--space", default=defaults.SPACE, show_default=True, help="One of {space}."),
-    naming_option("--objective", help="One of {objective}.  [default: the algorithm's own]"),
+COLUMNS = [
     click.option(
         "--columns",
         metavar="A,B",
@@ -54,6 +51,24 @@ _OPTIONS = [
         metavar="COLUMN",
         help="How many copies a row counts as; with --space {scaled}, a factor on its distance.",
     ),
+]
+READING = [
+    click.option("--skip-rows", default="0", metavar="N", help="Skip this many lines at the top."),
+    click.option(
+        "--skip-last", metavar="N", help="Skip this many rows at the end, such as totals."
+    ),
+    click.option("--header/--no-header", default=None, help="Whether the first row holds names."),
+    click.option("--separator", metavar="CHAR", help="Between cells: a character, tab or space."),
+    click.option("--quotes/--no-quotes", default=None, help="Whether quotes enclose cells."),
+    click.option("--decimal-comma", is_flag=True, help="Numbers are written as 1,5."),
+    click.option("--encoding", default="utf-8", show_default=True, metavar="NAME"),
+    click.option("--sheet", metavar="NAME", help="The worksheet, by name or position."),
+]
+_OPTIONS = [
+    click.argument("file", nargs=-1, required=True, metavar="FILE", callback=_one_file),
+    naming_option("--space", default=defaults.SPACE, show_default=True, help="One of {space}."),
+    naming_option("--objective", help="One of {objective}.  [default: the algorithm's own]"),
+    *COLUMNS,
     click.option(
         "--gamma",
         default="1",
@@ -78,20 +93,17 @@ _OPTIONS = [
     click.option("--seed", default="0", metavar="N", show_default=True),
     plugin_option,
     click.option("--json", "as_json", is_flag=True, help="Print the result as JSON."),
-    click.option("--skip-rows", default="0", metavar="N", help="Skip this many lines at the top."),
-    click.option(
-        "--skip-last", metavar="N", help="Skip this many rows at the end, such as totals."
-    ),
-    click.option("--header/--no-header", default=None, help="Whether the first row holds names."),
-    click.option("--separator", metavar="CHAR", help="Between cells: a character, tab or space."),
-    click.option("--quotes/--no-quotes", default=None, help="Whether quotes enclose cells."),
-    click.option("--decimal-comma", is_flag=True, help="Numbers are written as 1,5."),
-    click.option("--encoding", default="utf-8", show_default=True, metavar="NAME"),
-    click.option("--sheet", metavar="NAME", help="The worksheet, by name or position."),
+    *READING,
 ]
 
 
-def file_options(command: Command) -> Command:
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
+def with_options(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+file_options = with_options(*_OPTIONS)

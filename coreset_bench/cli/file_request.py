@@ -8,6 +8,7 @@ from coreset_bench.api.request import SEED, resolve
 from coreset_bench.data import READ_OPTIONS, PointFile, ReadOptions, check_options
 from coreset_bench.data.axes import axis_names, space_named_by
 from coreset_bench.errors import InputError
+from coreset_bench.model import Space
 from coreset_bench.model.problem import SETTINGS
 from coreset_bench.registry import load_with_drafts
 from coreset_bench.wording import count_text, printable
@@ -40,6 +41,9 @@ class Request:
             )
         options = check_options({name: given[name] for name in READ_OPTIONS})
         self.source = PointFile(given["file"], ReadOptions(**options, as_flags=True), self.space)
+        self.reading = {
+            name: value for name, value in options.items() if value != READ_OPTIONS[name].default
+        }
 
     def added_names(self, *wanted: str) -> list[str]:
         """Names for new columns that none of the user's own columns has."""
@@ -47,21 +51,6 @@ class Request:
         while not taken.isdisjoint(names):
             names = [f"{self.command}_{name}" for name in names]
         return names
-
-    def description(self, rows: int) -> Iterator[str]:
-        source = self.source
-        files = f" in {len(source.paths):,} files" if len(source.paths) > 1 else ""
-        yield f"{printable(source.pattern)}: {count_text(rows, 'row')}{files}"
-        order = f" (as {', '.join(axis_names(self.space))})" if self.space.axes else ""
-        if not order and (better := space_named_by(source.columns)):
-            option = "base" if self.space.scaled else "space"
-            order = f" (as plain numbers; --{option} {better.name} measures {better.unit})"
-        yield f"Coordinates: {listed(source.columns)}{order}"
-        if source.weight is not None:
-            role = "multiplies a row's distance" if self.space.scaled else "counts a row as copies"
-            yield f"Weight: {printable(source.weight)}, which {role}"
-        if source.left_out:
-            yield f"Not used: {listed(source.left_out)}"
 
     def facts(self, rows: int) -> dict[str, Any]:
         """The description, for --json."""
@@ -75,6 +64,21 @@ class Request:
             **self.objective.params,
             "algorithm": self.algorithm.name,
         }
+
+
+def description(source: PointFile, space: Space, rows: int) -> Iterator[str]:
+    files = f" in {len(source.paths):,} files" if len(source.paths) > 1 else ""
+    yield f"{printable(source.pattern)}: {count_text(rows, 'row')}{files}"
+    order = f" (as {', '.join(axis_names(space))})" if space.axes else ""
+    if not order and (better := space_named_by(source.columns)):
+        option = "base" if space.scaled else "space"
+        order = f" (as plain numbers; --{option} {better.name} measures {better.unit})"
+    yield f"Coordinates: {listed(source.columns)}{order}"
+    if source.weight is not None:
+        role = "multiplies a row's distance" if space.scaled else "counts a row as copies"
+        yield f"Weight: {printable(source.weight)}, which {role}"
+    if source.left_out:
+        yield f"Not used: {listed(source.left_out)}"
 
 
 def listed(names: Sequence[str]) -> str:

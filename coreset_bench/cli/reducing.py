@@ -8,7 +8,7 @@ from pathlib import Path
 import polars as pl
 
 from coreset_bench.api import Stream, parts
-from coreset_bench.cli.file_request import Request, as_json, listed
+from coreset_bench.cli.file_request import Request, as_json, description, listed
 from coreset_bench.cli.render import progress
 from coreset_bench.data.writing import check_table, check_target, write_table
 from coreset_bench.errors import InputError
@@ -41,7 +41,9 @@ def summarise(request: Request, k: str, out: Path | None, scheduler: str | None)
         f"the objective {label(request.objective.name, dict(request.objective.params))}."
     )
     note = [f"Note: {summary.note}."] if summary.note else []
-    return "\n".join([*request.description(stream.n), "", kept, *note, *written])
+    return "\n".join(
+        [*description(request.source, request.space, stream.n), "", kept, *note, *written]
+    )
 
 
 def _send_drafts(request: Request) -> None:

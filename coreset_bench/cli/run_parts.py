@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from coreset_bench.cli.render import table
-from coreset_bench.cli.run_names import Names, Row
 from coreset_bench.model.bracket import WIDE, alpha_range, is_proved
 from coreset_bench.results import FAILED, StoredOptimum
 from coreset_bench.results.measures import KEPT_EVERY_ROW, MEASURES
+from coreset_bench.results.names import Names, Row
 from coreset_bench.score.measure import EXACT
 from coreset_bench.wording import number_text, span_text
 

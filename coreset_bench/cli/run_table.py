@@ -7,12 +7,12 @@ from pathlib import Path
 from textwrap import wrap
 
 from coreset_bench.cli.render import WIDTH
-from coreset_bench.cli.run_names import Names, Row
 from coreset_bench.cli.run_parts import Parts
 from coreset_bench.optimum import is_proved
 from coreset_bench.results import FAILED
 from coreset_bench.results.folder import stored_optimum
 from coreset_bench.results.measures import BELOW_ONE_NOTE
+from coreset_bench.results.names import Names, Row
 from coreset_bench.results.schema import REPORT_FILE, TABLE_FILE
 from coreset_bench.score.measure import EXACT
 from coreset_bench.sweep.config import Config

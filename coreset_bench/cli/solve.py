@@ -24,6 +24,12 @@ from coreset_bench.cli.file_options import OUTPUT, file_options
 )
 @click.option("--plot", type=OUTPUT, metavar="FILE", help="Draw the answer: .svg, .pdf or .png.")
 @click.option(
+    "--certificate",
+    type=OUTPUT,
+    metavar="FILE",
+    help="Write the proof of the lower bound, as .npz, for `verify` to check.",
+)
+@click.option(
     "--time-limit", default="10", show_default=True, metavar="SECONDS", help="For each k."
 )
 @click.option("--algorithm", default=defaults.SOLVER, show_default=True, metavar="NAME")

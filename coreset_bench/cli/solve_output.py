@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from decimal import ROUND_FLOOR, Decimal
+from pathlib import Path
 from textwrap import wrap
 
 import numpy as np
@@ -14,7 +14,7 @@ from coreset_bench.cli.file_request import Request
 from coreset_bench.cli.render import WIDTH, table
 from coreset_bench.model import Floats, PointSet, chunks
 from coreset_bench.optimum import is_proved
-from coreset_bench.wording import count_text, number_text
+from coreset_bench.wording import count_text, floor_text, number_text, percent_text, printable
 
 MAX_CENTERS = 200
 MAX_COORDINATES = 5
@@ -69,6 +69,16 @@ class Words:
             + (f" At k = {', '.join(unimproved)}: {ENDINGS['floor']}" if unimproved else ""),
             WIDTH,
         )
+
+    def certificate(self, path: Path, claim: float, reported: float) -> str:
+        text = f"Wrote {printable(str(path))}, a certificate for `coreset-bench verify` to check."
+        if not is_proved(claim, reported):
+            held = f"a lower bound of {self._floor(claim)}" if claim else "the cost alone"
+            text += (
+                f" It proves {held}: the solver's proof of {self._floor(reported)} is too large to "
+                "keep, or rests on more than a check can confirm."
+            )
+        return "\n".join(wrap(text, WIDTH))
 
     def _centers(self, solution: Solution, sites: dict[str, list[str]]) -> Iterator[str]:
         centers, total = solution.centers[:MAX_CENTERS], len(solution.centers)
@@ -133,7 +143,7 @@ class Words:
         if lower == 0:
             return "It is not known how far from optimal this is: no lower bound was proved."
         return (
-            f"This is at most {_percent(solution.cost / lower - 1)} above the best possible: "
+            f"This is at most {percent_text(solution.cost / lower - 1)} above the best possible: "
             f"{rivals} costs less than {self._floor(lower)}."
         )
 
@@ -179,17 +189,18 @@ class Words:
             return "0 (optimal)"
         if solution.lower_bound == 0:
             return "unknown"
-        return f"at most {_percent(solution.cost / solution.lower_bound - 1)}"
+        return f"at most {percent_text(solution.cost / solution.lower_bound - 1)}"
 
     def _cost(self, cost: float) -> str:
-        unit, power = self._unit, self.request.objective.power
-        return _number(cost) + {1.0: unit, 2.0: unit and f"{unit}²"}.get(power or 0, "")
+        return _number(cost) + self._cost_unit
 
     def _floor(self, bound: float) -> str:
-        """Rounded down, since it is a promise."""
-        exact = Decimal(repr(bound))
-        last = 0 if 1e5 <= bound < 1e9 else exact.adjusted() - 5
-        return self._cost(float(exact.quantize(Decimal(1).scaleb(last), ROUND_FLOOR)))
+        return floor_text(bound) + self._cost_unit
+
+    @property
+    def _cost_unit(self) -> str:
+        unit, power = self._unit, self.request.objective.power
+        return {1.0: unit, 2.0: unit and f"{unit}²"}.get(power or 0, "")
 
     @property
     def _unit(self) -> str:
@@ -206,14 +217,6 @@ class Words:
 
 def _number(value: float) -> str:
     return number_text(value, 6, padded=False)
-
-
-def _percent(share: float) -> str:
-    """Rounded up, since it is a promise."""
-    if share > 1e6:
-        return f"{100 * share * 1.01:.3g}%"
-    places = max(0, 1 - math.floor(math.log10(100 * share)))
-    return f"{math.ceil(round(share * 10 ** (places + 2), 9)) / 10**places:,.{places}f}%"
 
 
 def _coordinates(axis: Floats, radii: Floats) -> list[str]:

@@ -1,5 +1,6 @@
 """The steps of `solve`: read, search, write."""
 
+import json
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +13,7 @@ from coreset_bench.api.request import RADIUS, TIME_LIMIT
 from coreset_bench.api.solution import FIGURES
 from coreset_bench.api.solve import checked_range
 from coreset_bench.cli import solve_output
-from coreset_bench.cli.file_request import Request, as_json, listed
+from coreset_bench.cli.file_request import Request, as_json, description, listed
 from coreset_bench.cli.render import progress
 from coreset_bench.data import PointFile, ReadOptions
 from coreset_bench.errors import InputError
@@ -37,6 +38,7 @@ class Question:
     fixed_columns: str | None
     out: Path | None
     plot: Path | None
+    certificate: Path | None
 
     @classmethod
     def parse(cls, given: dict[str, Any]) -> "Question":
@@ -45,17 +47,17 @@ class Question:
             raise InputError("give either -k, the number of centres, or --radius")
         if k is not None:
             first, *last = map(SETTINGS["k"].check, k.split("..", 1))
-            if last and (given["out"] or given["plot"]):
-                raise InputError("--out and --plot need a single k, not a range")
+            if last and (given["out"] or given["plot"] or given["certificate"]):
+                raise InputError("--out, --plot and --certificate need a single k, not a range")
             k = checked_range(range(first, last[0] + 1)) if last else first
-        files = (given[name] for name in ("fixed", "fixed_columns", "out", "plot"))
+        files = (given[name] for name in ("fixed", "fixed_columns", "out", "plot", "certificate"))
         radius = None if radius is None else RADIUS.check(radius)
         return cls(k, radius, TIME_LIMIT.check(given["time_limit"]), *files)
 
 
 def answer(request: Request, question: Question) -> tuple[str, bool]:
     """What to print, and whether Ctrl-C cut the search short."""
-    out, plot = question.out, question.plot
+    out, plot, certificate = question.out, question.plot, question.certificate
     inputs, fixed, notes = [request.source], None, []
     if question.fixed is not None:
         existing, fixed = _read_fixed(request, question.fixed, question.fixed_columns)
@@ -63,6 +65,8 @@ def answer(request: Request, question: Question) -> tuple[str, bool]:
         origin = f"{printable(question.fixed)} ({listed(existing.columns)})"
         notes.append(f"Fixed: {count_text(len(fixed), 'centre')} from {origin}")
     _check_outputs(inputs, out, plot, rows=0)
+    if certificate:
+        _check_certificate(inputs, certificate, out, plot)
     with progress() as show:
         data = request.source.load(lambda rows: show(f"Read {rows:,} rows"))
         n = len(data.points)
@@ -75,19 +79,28 @@ def answer(request: Request, question: Question) -> tuple[str, bool]:
         last, n_fixed = solutions[-1], 0 if fixed is None else len(fixed)
         written = [_write_rows(request, last, out, n, show)] if out else []
         written += [_draw(request, last, data, plot)] if plot else []
+        words, claim = solve_output.Words(request, data, n_fixed), None
+        if certificate:
+            show("Writing the certificate")
+            claim = last.save_certificate(certificate, {"reading": json.dumps(request.reading)})
+            refuted = question.radius if (last.at_least or 0) > 1 else None
+            written.append(words.certificate(certificate, claim, refuted or last.lower_bound))
         if request.as_json:
             results = [
-                request.facts(n) | _attributes(k, solution, n_fixed, not is_range, n)
+                request.facts(n)
+                | _attributes(k, solution, n_fixed, not is_range, n)
+                | ({} if claim is None else {"certified_bound": claim})
                 for k, solution in zip(ks, solutions, strict=False)
             ]
             return as_json(results if is_range else results[0]), last.interrupted
-        words = solve_output.Words(request, data, n_fixed)
         if is_range:
             body = words.curve(ks, solutions)
         else:
             sites = _site_names(request, data, last)
             body = words.solution(last, ks[0], question.radius, sites)
-        return "\n".join([*request.description(n), *notes, "", *body, *written]), last.interrupted
+        return "\n".join(
+            [*description(request.source, request.space, n), *notes, "", *body, *written]
+        ), last.interrupted
 
 
 def _read_fixed(request: Request, file: str, columns: str | None) -> tuple[PointFile, Points]:
@@ -119,6 +132,14 @@ def _check_outputs(inputs: list[PointFile], out: Path | None, plot: Path | None,
 
         check_target(plot, inputs)
         check_plot_path(plot)
+
+
+def _check_certificate(inputs: list[PointFile], path: Path, *others: Path | None) -> None:
+    from coreset_bench.data.writing import check_target
+
+    check_target(path, inputs)
+    if path.resolve() in (other.resolve() for other in others if other):
+        raise InputError(f"{path} is given for two outputs; choose another name for one")
 
 
 def _search(

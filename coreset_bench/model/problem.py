@@ -169,6 +169,11 @@ class Problem:
     def given_scales(self) -> Floats | None:
         return _unless_ones(self.scales)
 
+    @property
+    def column(self) -> Floats | None:
+        """The user's column of weights, in whichever role the space gives it."""
+        return self.given_scales if self.space.scaled else self.given_weights
+
     @cached_property
     def total_weight(self) -> float:
         return float(self.n if self.given_weights is None else self.weights.sum())

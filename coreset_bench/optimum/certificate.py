@@ -22,6 +22,7 @@ from coreset_bench.verify.reader import FORMAT, MAX_PACKING, Certificate, size_l
 
 CONCESSION = 2e-10  # A radius is refuted this far below the bound, which outweighs all rounding.
 WITNESS_STEPS = 2e9
+NO_NOTES: Arrays = {}
 
 
 class Written(NamedTuple):
@@ -29,10 +30,10 @@ class Written(NamedTuple):
     claim: float
 
 
-def write_certificate(bracket: Bracket, notes: Arrays | None = None) -> Written:
-    """Of the best bound that fits. `notes` are arrays that its check ignores."""
+def write_certificate(bracket: Bracket, notes: Arrays = NO_NOTES) -> Written:
+    """Of the best bound that fits. Its check ignores the `notes`."""
     settings, limit = (
-        {**_settings(bracket), **(notes or {})},
+        {**_settings(bracket), **{f"note_{name}": notes[name] for name in notes}},
         size_limit(bracket.problem.points.nbytes),
     )
     best = None
@@ -61,35 +62,36 @@ def plain_objective(objective: Objective) -> CheckedObjective:
     return CheckedObjective(objective.name, objective.losses, objective.doubling)
 
 
-def _settings(bracket: Bracket) -> Arrays:
-    problem, centers = bracket.problem, np.asarray(bracket.centers, np.float64)
-    space, objective = problem.space, problem.objective
-    known = _known_distance(problem, problem.with_fixed(centers)[:4])
-    plugins = {"space": space, "objective": objective}
+def statement(problem: Problem, centers: Floats) -> Arrays:
+    """The arrays that say which problem a certificate is about."""
+    objective, known = problem.objective, _known_distance(problem, problem.with_fixed(centers)[:4])
     return {
-        "format": FORMAT,
-        "data": [problem.n, problem.d, checksum(problem.points), checksum(_column(problem))],
-        "k": problem.k if bracket.at_least is None else max(bracket.at_least - 1, 0),
+        "data": [problem.n, problem.d, checksum(problem.points), checksum(problem.column)],
+        "k": problem.k,
         "distance": known.name if known else "plugin",
-        "scaled": space.scaled,
+        "scaled": problem.space.scaled,
         "loss": "max" if not objective.sums else "power" if objective.power else "plugin",
         "power": objective.power or 1.0,
         "gamma": problem.gamma,
         "slack": problem.slack,
         "on_points": problem.sites is not None,
-        "centers": centers,
-        "fixed": centers[:0] if problem.fixed is None else problem.fixed,
-        **({} if problem.sites is None else {"center_rows": _rows_at(problem, centers)}),
-        "note_solver_bound": bracket.lower,
+        "fixed": np.empty((0, problem.space.center_width(problem.d)))
+        if problem.fixed is None
+        else problem.fixed,
         **{
             f"note_{kind}": json.dumps({"name": item.name, **plain_params(item)}, default=repr)
-            for kind, item in plugins.items()
+            for kind, item in (("space", problem.space), ("objective", objective))
         },
     }
 
 
-def _column(problem: Problem) -> Floats | None:
-    return problem.given_scales if problem.space.scaled else problem.given_weights
+def _settings(bracket: Bracket) -> Arrays:
+    problem, centers = bracket.problem, np.asarray(bracket.centers, np.float64)
+    if bracket.at_least is not None:
+        problem = replace(problem, k=max(bracket.at_least - 1, 0))
+    rows = {} if problem.sites is None else {"center_rows": _rows_at(problem, centers)}
+    answer = {"centers": centers, **rows, "note_solver_bound": bracket.lower}
+    return {"format": FORMAT, **statement(problem, centers), **answer}
 
 
 def _known_distance(problem: Problem, centers: Floats) -> spaces.Space | None:
@@ -153,7 +155,7 @@ def _with_argument(
     if not all(step.is_exact for step in argument.chain):
         draft = Certificate(_narrowed(arrays))
         checked = check(
-            draft, problem.points, _column(problem), plain_space(problem.space), shortfall=1
+            draft, problem.points, problem.column, plain_space(problem.space), shortfall=1
         )
         arrays["claim"] = checked.lower_bound
     return _packed(arrays, limit)

@@ -8,7 +8,9 @@ from coreset_bench.optimum import is_proved
 from coreset_bench.report.averages import FAILED, OK, SKIPPED, rough_columns
 from coreset_bench.report.study import Study
 from coreset_bench.report.table import Table, by_problem, span
+from coreset_bench.results import StoredOptimum
 from coreset_bench.results.labels import params_text
+from coreset_bench.wording import floor_text
 
 MAX_REASON = 300
 MAX_TRACEBACKS = 20
@@ -42,6 +44,9 @@ def optima_table(study: Study) -> Table:
             "OPT": span("lower", "upper"),
             "Upper / lower": pl.when(pl.col("lower") > 0).then(pl.col("upper") / pl.col("lower")),
             "Lower bound by": pl.Series([each and each.proof for each in found], dtype=pl.String),
+            "Certificate": pl.Series(
+                [each and _certified(each) for each in found], dtype=pl.String
+            ),
             "Witness points": pl.Series(
                 [None if rows is None else len(rows) for rows in witnesses], dtype=pl.Int64
             ),
@@ -50,9 +55,20 @@ def optima_table(study: Study) -> Table:
     note = (
         "Every α divides by these. A bracket is proved too, but its ends had not met in the time "
         "allowed. Witness points are a few rows whose own optimum, with as much weight left out as "
-        "γ allows the whole, is at least the lower end."
+        "γ allows the whole, is at least the lower end. A certificate is a proof that "
+        "`coreset-bench verify` can check with the data; this page has not checked it."
     )
     return Table("optima", "trust", "Optima", note, frame, digits=6)
+
+
+def _certified(optimum: StoredOptimum) -> str:
+    if not optimum.certified:
+        return "none"
+    return (
+        "yes"
+        if is_proved(optimum.certified, optimum.lower)
+        else f"of {floor_text(optimum.certified)}"
+    )
 
 
 def failures_table(study: Study) -> Table:

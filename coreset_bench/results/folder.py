@@ -48,6 +48,11 @@ class Run:
         # Farthest-first's costs have no slack.
         return replace(found, farthest_first=None) if found and id != problem_id else found
 
+    def certificate(self, problem_id: str) -> bytes | None:
+        """The content of an .npz file that proves the optimum's bracket."""
+        packed = _record(self.folder, self._stored_as(problem_id)).arrays
+        return kept.unpack_certificate(packed) if packed else None
+
     def _stored_as(self, id: str) -> str:
         problem = self.info.problems.get(id)
         return (problem and problem.optimum_id) or id
@@ -84,7 +89,7 @@ def open_run(folder: str | PathLike[str]) -> Run:
 
 def stored_optimum(folder: Path, problem_id: str) -> kept.StoredOptimum | None:
     packed = _record(folder, problem_id).arrays
-    return kept.StoredOptimum(**kept.unpack(packed)) if packed else None
+    return kept.unpack_optimum(packed) if packed else None
 
 
 def _record(folder: Path, id: str) -> Record:

@@ -11,6 +11,8 @@ import numpy as np
 from coreset_bench.errors import InputError
 from coreset_bench.model import Floats, Indices, Round
 
+CERTIFICATE = "certificate"
+
 
 @dataclass(frozen=True, eq=False)
 class Answer:
@@ -34,6 +36,8 @@ class StoredOptimum:
     witness_scales: Floats | None = None
     farthest_first: Floats | None = None
     """Entry m − 1 is the cost of the first m farthest-first centres; for `max` on every point."""
+    certified: float | None = None
+    """The lower bound that its certificate claims, if it has one."""
 
     def reference_cost(self, count: int) -> tuple[float | None, bool]:
         """Farthest-first's with so many centres, and whether that is exact or only a ceiling."""
@@ -62,10 +66,11 @@ def pack(fields: dict[str, Any]) -> bytes:
     return buffer.getvalue()
 
 
-def unpack(packed: bytes) -> dict[str, Any]:
+def unpack(packed: bytes, but: str = "") -> dict[str, Any]:
     try:
         with np.load(io.BytesIO(packed), allow_pickle=False) as arrays:
-            return {name: array if array.ndim else array.item() for name, array in arrays.items()}
+            wanted = {name: arrays[name] for name in arrays if name != but}
+            return {name: array if array.ndim else array.item() for name, array in wanted.items()}
     except (BadZipFile, ValueError, EOFError):
         raise InputError("a stored answer is damaged; run its sweep again, with --force") from None
 
@@ -94,6 +99,21 @@ def unpack_answer(packed: bytes) -> Answer:
             for net, centers, (radius, left) in zip(nets, picks, table[:, 2:], strict=True)
         ]
     return Answer(**fields)
+
+
+def pack_optimum(optimum: StoredOptimum, certificate: bytes | None) -> bytes:
+    return pack(
+        {**vars(optimum), CERTIFICATE: certificate and np.frombuffer(certificate, np.uint8)}
+    )
+
+
+def unpack_optimum(packed: bytes) -> StoredOptimum:
+    return StoredOptimum(**unpack(packed, but=CERTIFICATE))
+
+
+def unpack_certificate(packed: bytes) -> bytes | None:
+    found = unpack(packed).get(CERTIFICATE)
+    return None if found is None else bytes(found)
 
 
 def unpack_preview(packed: bytes) -> Preview:

@@ -77,6 +77,11 @@ def load_config(given: Path, registry: Registry) -> Config:
         raise InputError(f"{path}: {error.strerror}") from None
     if len(text) > MAX_BYTES:
         raise InputError(f"{path} has over {MAX_BYTES:,} characters, the limit for a config")
+    return parse_config(path, text, registry)
+
+
+def parse_config(path: Path, text: str, registry: Registry) -> Config:
+    """Its files are found from the folder of `path`."""
     try:
         return _config(path, text, _with_defaults(parse(text)), registry)
     except MisplacedError as error:

@@ -16,10 +16,11 @@ from coreset_bench.errors import InvalidAnswer, Unfit
 from coreset_bench.kernels import CUBIC, use_threads
 from coreset_bench.model import Algorithm, Centers, Floats, Problem, Summary
 from coreset_bench.optimum import Budget, find_optimum
+from coreset_bench.optimum.certificate import write_certificate
 from coreset_bench.primitives.sampling import farthest_first
 from coreset_bench.registry import Item, Registry, load_registry
 from coreset_bench.results import SCHEMA, Answer, StoredOptimum
-from coreset_bench.results.kept import pack, pack_answer
+from coreset_bench.results.kept import pack_answer, pack_optimum
 from coreset_bench.results.store import Record
 from coreset_bench.score import checked_answer, score
 from coreset_bench.score.rough import watching_rough, with_rough
@@ -151,7 +152,8 @@ def _packed(centers: Floats, answer: Centers | Summary) -> bytes:
 
 def _optimum(problem: Problem, seconds: float) -> Record:
     best = find_optimum(problem, Budget(seconds=seconds))
-    rows, scales = best.witness, problem.given_scales
+    rows, scales, written = best.witness, problem.given_scales, write_certificate(best)
+    fits = len(written.content) <= MAX_ANSWER_BYTES
     stored = StoredOptimum(
         best.centers,
         float(best.lower),
@@ -161,9 +163,10 @@ def _optimum(problem: Problem, seconds: float) -> Record:
         None if rows is None else np.asarray(problem.points[rows], np.float64),
         None if rows is None or scales is None else scales[rows],
         _reference_curve(problem),
+        written.claim if fits else None,
     )
     facts = {"lower": stored.lower, "upper": stored.upper, "time_limit": seconds}
-    return Record("ok", None, facts, None, pack(vars(stored)))
+    return Record("ok", None, facts, None, pack_optimum(stored, written.content if fits else None))
 
 
 def _reference_curve(problem: Problem) -> Floats | None:

@@ -41,8 +41,7 @@ def open_shared(folder: Path, space: Space, settings: dict[str, Any]) -> Problem
 
 
 def _arrays(problem: Problem) -> dict[str, NDArray[Any]]:
-    column = problem.given_scales if problem.space.scaled else problem.given_weights
-    arrays = {"points": problem.points, "weights": column, "rows": problem.source_rows}
+    arrays = {"points": problem.points, "weights": problem.column, "rows": problem.source_rows}
     return {name: array for name, array in arrays.items() if array is not None}
 
 

@@ -19,10 +19,6 @@ WHOLE = np.pi - 1e-9
 MAX_CELLS = 4e9  # Sets times rows.
 
 
-def of_sites(problem: Problem, rows: Problem, reaches: Floats) -> sparse.csr_array:
-    return around(problem.points, np.broadcast_to(0.0, problem.n), rows, reaches)
-
-
 def around(
     anchors: Floats, spreads: Floats, rows: Problem, reaches: Floats, ranks: Floats | None = None
 ) -> sparse.csr_array:

@@ -54,6 +54,8 @@ class Checked:
     on_points: bool
     fixed: Floats
     argument: tuple[str, ...]
+    assumptions: tuple[str, ...]
+    """What was taken from plugins, if anything."""
 
 
 def check(
@@ -120,7 +122,7 @@ def _checked(
     k, centers = int(file.integers("k", below=10**7)), file.places("centers", None)
     fixed = file.places("fixed", width := centers.shape[1])
     require(
-        space.name not in SPACES or is_center_width(space, points.shape[1], width),
+        space not in SPACES.values() or is_center_width(space, points.shape[1], width),
         "its centres have the wrong number of columns",
     )
     require(
@@ -141,7 +143,22 @@ def _checked(
     is_rival = len(centers) <= k and not slack
     require(not is_rival or lower <= cost * (1 + 1e-9), "its bound is above its centres' cost")
     settings = space.name, scaled, objective.name, objective.power, gamma, slack, on_points
-    return Checked(cost, min(lower, claim), centers, k, *settings, fixed, steps)
+    taken = {
+        f"the distance {space.name}{', and that it is a metric' * space.metric}": space
+        not in SPACES.values(),
+        f"the loss {objective.name}, and its doubling": objective is not LARGEST
+        and not objective.power,
+    }
+    return Checked(
+        cost,
+        min(lower, claim),
+        centers,
+        k,
+        *settings,
+        fixed,
+        steps,
+        tuple(filter(taken.get, taken)),
+    )
 
 
 def _kept_weight(weights: Floats, gamma: float, slack: float) -> tuple[float, float]:

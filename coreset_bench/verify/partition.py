@@ -1,13 +1,16 @@
 """Every way to share the witness among k clusters meets a conflict: rows that no ball holds.
 
 The tree is in depth-first order. A row's number branches on that row: it joins each cluster so far
-in turn, then a new one if there are fewer than k, then the outliers if the file `drops` any. A number
-−1 − i is a leaf: the cluster just joined holds conflict i, or the outliers weigh too much.
+in turn, then a new one if there are fewer than k, then the outliers if the file `drops` any. A
+number −1 − i is a leaf: the cluster just joined holds conflict i, or the outliers weigh too much.
 """
+
+from functools import reduce
+from operator import and_
 
 import numpy as np
 
-from coreset_bench.verify.candidates import of_sites
+from coreset_bench.verify.candidates import around
 from coreset_bench.verify.problem import Problem
 from coreset_bench.verify.reader import Certificate, Floats, Indices, require
 from coreset_bench.verify.spaces import EARTH_KM, EUCLIDEAN, SPHERE, rounding
@@ -28,22 +31,21 @@ def refute(problem: Problem, file: Certificate, radius: float) -> float:
     doubtful = conflicts[~_are_apart(witness, reaches, conflicts, shares)]
     if len(doubtful):
         require(problem.on_points, "one ball can hold a conflict")
-        holders = [_bits(each) for each in of_sites(problem, witness, reaches).T.toarray()]
-        for rows in doubtful.tolist():
-            sites = -1
-            for row in rows:
-                sites &= holders[row]
-            require(not sites, "one site can serve a conflict")
+        used, places = np.unique(doubtful, return_inverse=True)
+        sets = around(
+            problem.points, np.broadcast_to(0.0, problem.n), witness.take(used), reaches[used]
+        )
+        holders = [
+            int.from_bytes(np.packbits(row).tobytes()) for row in sets.T.astype(bool).toarray()
+        ]
+        for rows in places.reshape(doubtful.shape):
+            require(not reduce(and_, (holders[row] for row in rows)), "one site serves a conflict")
     masks = [sum(1 << row for row in set(rows)) for rows in conflicts.tolist()]
     tree = file.integers("tree", None, low=-max(len(masks), 1), below=witness.n)
     drops = bool(file.integers("drops", below=2))
     require(drops or witness.outliers < witness.weights.min(), "its tree leaves out the outliers")
     _walk(witness, tree, masks, drops)
     return radius
-
-
-def _bits(flags: Floats) -> int:
-    return int.from_bytes(np.packbits(flags > 0).tobytes())
 
 
 def _are_apart(witness: Problem, reaches: Floats, conflicts: Indices, shares: Floats) -> Indices:

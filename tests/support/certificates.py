@@ -21,9 +21,8 @@ def check(problem, content):
     if isinstance(content, dict):
         np.savez(buffer := io.BytesIO(), **content)
         content = buffer.getvalue()
-    column = problem.given_scales if problem.space.scaled else problem.given_weights
     plugins = {"space": problem.space, "objective": problem.objective}
-    return cb.verify(io.BytesIO(content), problem.points, weights=column, **plugins)
+    return cb.verify(io.BytesIO(content), problem.points, weights=problem.column, **plugins)
 
 
 def verified(bracket):

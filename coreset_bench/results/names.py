@@ -1,4 +1,4 @@
-"""What `run` calls a problem and an algorithm."""
+"""What the commands call a problem and an algorithm."""
 
 import json
 from typing import Any, TypeAlias
