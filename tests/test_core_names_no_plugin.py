@@ -23,7 +23,7 @@ HOMONYMS = {
     # A certificate's format names the distances and losses that its check has of its own.
     "verify/spaces.py": {"linf", "euclidean", "sphere", "hyperplane", "subspace", "regression"},
     "verify/problem.py": {"max", "power"},
-    "verify/check.py": {"max", "power"},
+    "verify/statement.py": {"max", "power"},
     "optimum/certificate.py": {"max", "power"},
     "results/migrations.py": {"linf", "euclidean", "sphere", "hyperplane", "max", "gonzalez"},
 }

@@ -10,7 +10,7 @@ from coreset_bench.errors import InputError
 from coreset_bench.kernels import check_values
 from coreset_bench.model import Objective, Space
 from coreset_bench.model.inputs import as_points, as_weights
-from coreset_bench.optimum.certificate import plain_objective, plain_space
+from coreset_bench.optimum.certificate import plain_objective, plain_space, stated_loss
 from coreset_bench.registry import Registry, load_registry
 from coreset_bench.verify.check import Checked, check
 from coreset_bench.verify.reader import Certificate, Source, require
@@ -48,17 +48,18 @@ def verify_with(
     check_values(rows := as_points(given))
     copies = None if column is None else as_weights(column, len(rows))
     file = Certificate.read(source, 8 * rows.size)
-    loss, by_plugin = None, file.text("distance") == "plugin"
+    loss, distance = None, file.text("distance")
+    if (by_plugin := distance == "plugin") or space is not None:
+        is_alike = by_plugin or where.shape == distance
+        require(is_alike and where.scaled == file.flag("scaled"), "it is about another space")
     if objective is not None or file.text("loss") == "plugin":
         name, params = _named(file, "objective", objective)
         named = registry.objective(objective or name, **params)
-        loss = plain_objective(named) if named.sums else None
+        require(file.states(stated_loss(named)), "it is about another objective")
+        loss = plain_objective(named)
     if by_plugin and where.check:
         where.check(rows)
-    checked = check(file, rows, copies, plain_space(where) if by_plugin else None, loss)
-    if by_plugin and len(centers := checked.centers):
-        where.check_centers(centers)
-    return checked
+    return check(file, rows, copies, plain_space(where) if by_plugin else None, loss)
 
 
 def read_head(source: Source) -> Certificate:

@@ -16,9 +16,10 @@ from coreset_bench.model.bracket import Bracket
 from coreset_bench.model.inputs import spot_rows
 from coreset_bench.optimum import Budget, find_optimum
 from coreset_bench.verify import spaces
-from coreset_bench.verify.check import check, checksum
+from coreset_bench.verify.check import check
 from coreset_bench.verify.problem import Objective as CheckedObjective
-from coreset_bench.verify.reader import FORMAT, MAX_PACKING, Certificate, size_limit
+from coreset_bench.verify.reader import FORMAT, MAX_PACKING, Certificate, require, size_limit
+from coreset_bench.verify.statement import checksum
 
 CONCESSION = 2e-10  # A radius is refuted this far below the bound, which outweighs all rounding.
 WITNESS_STEPS = 2e9
@@ -51,15 +52,33 @@ def write_certificate(bracket: Bracket, notes: Arrays = NO_NOTES) -> Written:
 def plain_space(space: Space) -> spaces.Space:
     """A plugin's as the check takes it: its plain distance, and its word that it is a metric."""
 
+    @np.errstate(all="ignore")
     def table(points: Floats, centers: Floats) -> Floats:
+        require(
+            centers.shape[1] == space.center_width(points.shape[1]),
+            "its centres are not of this space",
+        )
+        space.check_centers(centers)
         columns = [space.distance(points, center) for center in centers] if len(points) else []
-        return np.array(columns, np.float64).reshape(len(centers), len(points)).T
+        found = np.array(columns, np.float64).reshape(len(centers), len(points)).T
+        if not (found >= 0).all():
+            raise InputError(
+                f"the space {space.name} gave a distance that is below 0, or no number"
+            )
+        return found
 
     return spaces.Space(space.name, table, space.metric and not space.family)
 
 
 def plain_objective(objective: Objective) -> CheckedObjective:
-    return CheckedObjective(objective.name, objective.losses, objective.doubling)
+    return CheckedObjective(
+        objective.name, np.errstate(all="ignore")(objective.losses), objective.doubling
+    )
+
+
+def stated_loss(objective: Objective) -> Arrays:
+    name = "max" if not objective.sums else "power" if objective.power else "plugin"
+    return {"loss": name, "power": objective.power or 1.0}
 
 
 def statement(problem: Problem, centers: Floats) -> Arrays:
@@ -70,8 +89,7 @@ def statement(problem: Problem, centers: Floats) -> Arrays:
         "k": problem.k,
         "distance": known.name if known else "plugin",
         "scaled": problem.space.scaled,
-        "loss": "max" if not objective.sums else "power" if objective.power else "plugin",
-        "power": objective.power or 1.0,
+        **stated_loss(objective),
         "gamma": problem.gamma,
         "slack": problem.slack,
         "on_points": problem.sites is not None,

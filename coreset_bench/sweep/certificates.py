@@ -7,8 +7,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from coreset_bench.api.verify import verify_with
 from coreset_bench.errors import InputError
 from coreset_bench.model import Problem
@@ -87,7 +85,7 @@ def _checked(
         checked = verify_with(registry, io.BytesIO(content), problem.points, problem.column)
         posed = statement(problem, checked.centers)
         stated = Certificate.read(io.BytesIO(content), 8 * problem.points.size, ("format", *posed))
-        if not all(np.array_equal(stated.arrays.get(name, ()), posed[name]) for name in posed):
+        if not stated.states(posed):
             raise InputError("its certificate is for another problem")
         if len(checked.centers) > problem.k or not _agrees(
             checked.cost, optimum.opt_upper, problem

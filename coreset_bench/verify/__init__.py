@@ -4,8 +4,9 @@ docs/certificates.md defines the file. Nothing in it is believed: it only says w
 
     reader.py         the file's arrays, each of the type, shape and range that is asked for
     spaces.py         the distances, with limits on their rounding
-    problem.py        the rows, their cost, and the bound that multipliers give
-    check.py          the settings, the centres, and the argument's steps in turn
+    problem.py        the rows, their distances, and the bound that multipliers give
+    statement.py      which problem the file is about, and what its centres cost
+    check.py          that, and the argument's steps in turn
 
 Under `max`, an argument shows that no k centres serve the rows within the claimed radius:
 

@@ -23,7 +23,7 @@ from coreset_bench.verify.reader import Certificate, Floats, require
 from coreset_bench.verify.spaces import NORMS, rounding
 
 LEAF, WEIGH, SPLIT, TAKE = range(4)
-MAX_ROWS, MAX_GRID = 12_000, 1_000_000
+MAX_ROWS, MAX_NODES, MAX_GRID = 12_000, 200_000, 1_000_000
 
 
 class Node(NamedTuple):
@@ -45,21 +45,20 @@ class Node(NamedTuple):
 
 def refute(problem: Problem, file: Certificate, radius: float) -> float:
     witness, sets = _sets(problem, file, radius)
-    kinds = file.integers("tree", None, below=4)
+    kinds = file.tree(MAX_NODES, 0, 4)
     numbers = file.get("numbers", "u", len(kinds), witness.n)
     require(numbers.max(initial=0) < 2**32, "numbers is out of range")  # So sums are exact.
     spare = problem.outliers * (1 + rounding(len(kinds)))
     waiting = [Node(sets, witness.weights, problem.k, spare * (spare >= witness.weights.min()))]
-    for kind, given in zip(kinds.tolist(), numbers, strict=True):
+    for kind, given in zip(kinds, numbers, strict=True):
         require(waiting, "its tree goes on after its last leaf")
         node = waiting.pop().settled()
         if kind in (SPLIT, TAKE):
             outside = node.weights * (given == 0)
             others = node.keeping(node.sets @ outside > 0)
             require(kind == SPLIT or others.settled().spare < 0, "its tree leaves a case open")
-            waiting += [others] * (kind == SPLIT) + [
-                Node(node.sets, outside, node.k - 1, node.spare)
-            ]
+            waiting += [others] if kind == SPLIT else []
+            waiting.append(Node(node.sets, outside, node.k - 1, node.spare))
             continue
         multipliers = np.where(node.weights > 0, given, 0.0)
         loads = node.sets @ multipliers
@@ -68,10 +67,8 @@ def refute(problem: Problem, file: Certificate, radius: float) -> float:
         if kind == WEIGH:
             waiting.append(node.keeping(enough))
         elif node.keeping(enough).settled().spare >= 0:
-            require(
-                not node.spare and _needed(node.sets, multipliers) > node.k,
-                "a leaf of its tree is not closed",
-            )
+            is_closed = not node.spare and _needed(node.sets, multipliers) > node.k
+            require(is_closed, "a leaf of its tree is not closed")
     require(not waiting, "its tree leaves a case open")
     return radius
 
@@ -107,15 +104,12 @@ def _sets(problem: Problem, file: Certificate, radius: float) -> tuple[Problem, 
         require(problem.on_points, "its centres need not be rows")
         return witness, candidates.around(cells.points, spreads, witness, reaches)
     if kind == "rows":  # A centre is within reach of each row that it holds.
-        return witness, candidates.around(
-            witness.points, reaches, witness, reaches, -witness.scales
-        )
+        ranks = -witness.scales
+        return witness, candidates.around(witness.points, reaches, witness, reaches, ranks)
     if kind == "grid":  # In a norm, a centre gains nothing outside the rows' bounding box.
         axes = np.sort(file.floats("grid", problem.d, None, low=-1e150, high=1e150))
-        require(
-            problem.space in NORMS and 0 < axes.shape[1] <= MAX_GRID ** (1 / problem.d),
-            "its grid is too large",
-        )
+        fits = problem.space in NORMS and 0 < axes.shape[1] <= MAX_GRID ** (1 / problem.d)
+        require(fits and problem.d <= 20, "its grid is too large, or is not in a norm")
         ends = axes[:, 0] - problem.points.min(axis=0), problem.points.max(axis=0) - axes[:, -1]
         steps = np.column_stack([*ends, np.diff(axes) / 2]).max(axis=1, initial=0)
         nodes = np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, problem.d)

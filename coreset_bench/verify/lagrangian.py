@@ -14,7 +14,7 @@ from coreset_bench.verify.reader import Certificate, Floats, require
 from coreset_bench.verify.spaces import EUCLIDEAN
 
 WEIGH, LEAF = -1, -2
-MAX_PART_ROWS = 20_000
+MAX_PART_ROWS, MAX_NODES = 20_000, 200_000
 
 
 def profits(problem: Problem, sites: Floats, multipliers: Floats) -> Floats:
@@ -34,8 +34,8 @@ def on_sites(problem: Problem, file: Certificate, claim: float) -> float:
     """
     require(problem.on_points, "its centres need not be rows")
     sites = np.unique(np.asarray(problem.points, float), axis=0)
-    tree = file.integers("tree", None, low=LEAF, below=len(sites))
-    weighings = iter(file.floats("multipliers", int((tree == WEIGH).sum()), problem.n, low=0))
+    tree = file.tree(MAX_NODES, LEAF, len(sites))
+    weighings = iter(file.floats("multipliers", tree.count(WEIGH), problem.n, low=0))
     waiting, least = [(problem, np.arange(len(sites)), 0.0)], claim
     for number in tree:
         require(waiting, "its tree goes on after its last leaf")

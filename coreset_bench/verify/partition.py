@@ -15,7 +15,7 @@ from coreset_bench.verify.problem import Problem
 from coreset_bench.verify.reader import Certificate, Floats, Indices, require
 from coreset_bench.verify.spaces import EARTH_KM, EUCLIDEAN, SPHERE, rounding
 
-MAX_ROWS, MAX_CONFLICT_ROWS = 5000, 256
+MAX_ROWS, MAX_NODES, MAX_CONFLICT_ROWS = 5000, 4_000_000, 256
 
 
 def refute(problem: Problem, file: Certificate, radius: float) -> float:
@@ -41,8 +41,8 @@ def refute(problem: Problem, file: Certificate, radius: float) -> float:
         for rows in places.reshape(doubtful.shape):
             require(not reduce(and_, (holders[row] for row in rows)), "one site serves a conflict")
     masks = [sum(1 << row for row in set(rows)) for rows in conflicts.tolist()]
-    tree = file.integers("tree", None, low=-max(len(masks), 1), below=witness.n)
-    drops = bool(file.integers("drops", below=2))
+    tree = file.tree(MAX_NODES, -max(len(masks), 1), witness.n)
+    drops = file.flag("drops")
     require(drops or witness.outliers < witness.weights.min(), "its tree leaves out the outliers")
     _walk(witness, tree, masks, drops)
     return radius
@@ -69,12 +69,12 @@ def _are_apart(witness: Problem, reaches: Floats, conflicts: Indices, shares: Fl
     return np.asarray(apart)
 
 
-def _walk(witness: Problem, tree: Indices, conflicts: list[int], drops: bool) -> None:
+def _walk(witness: Problem, tree: list[int], conflicts: list[int], drops: bool) -> None:
     """Sets of rows are the bits of an integer."""
     weights, spare = witness.weights.tolist(), witness.outliers * (1 + rounding(witness.n))
     # Each node: its parent's clusters, the one that the row joins, and the rows placed and dropped.
     waiting: list[tuple[tuple[int, ...], int, int, int, float]] = [((), -1, 0, 0, 0.0)]
-    for number in tree.tolist():
+    for number in tree:
         require(waiting, "its tree goes on after its last leaf")
         clusters, at, bit, placed, dropped = waiting.pop()
         joined = 0 if at < 0 else bit | (clusters[at] if at < len(clusters) else 0)

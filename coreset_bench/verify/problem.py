@@ -1,4 +1,4 @@
-"""The rows, their cost at some centres, and the bound that multipliers give."""
+"""The rows, their distances to some centres, and the bound that multipliers give."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -104,9 +104,10 @@ class Problem:
         A row that a fixed centre serves pays its cost there. Let an outlier pay a toll on each unit
         of its weight: every row then pays at least the least of the three. The tolls are repaid.
         """
-        paid = np.minimum(
-            multipliers, self.weights * self.objective.loss(self.distances_at_least(self.fixed))
-        )
+        paid = multipliers
+        if len(self.fixed):
+            losses = self.objective.loss(self.distances_at_least(self.fixed))
+            paid = np.minimum(paid, self.weights * losses)
         if self.outliers:
             toll = max(
                 quantile(paid / self.weights, self.weights, self.weights.sum() - self.outliers), 0

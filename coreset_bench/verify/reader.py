@@ -2,10 +2,11 @@
 
 import io
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from os import PathLike
 from typing import IO, Any
-from zipfile import ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 import numpy as np
 from numpy.typing import NDArray
@@ -46,19 +47,10 @@ class Certificate:
             with ZipFile(source) as file:
                 members = [each for each in file.infolist() if each.filename.startswith(only)]
                 require(len(members) <= MAX_ARRAYS, f"it has over {MAX_ARRAYS} arrays")
-                sizes = np.array(
-                    [[0, 0], *([m.compress_size, m.file_size] for m in members)], float
-                )
-                fits = sizes.sum(axis=0) <= [limit, MAX_PACKING * limit]
-                require(fits.all(), f"it is too large: the limit for this data is {limit:,} bytes")
-                found = cls(
-                    {
-                        each.filename.removesuffix(".npy"): _array(
-                            file.open(each).read(each.file_size)
-                        )
-                        for each in members
-                    }
-                )
+                fits = sum(each.compress_size for each in members) <= limit
+                fits &= sum(each.file_size for each in members) <= MAX_PACKING * limit
+                require(fits, f"it is too large: the limit for this data is {limit:,} bytes")
+                found = cls(dict(_array(file, each) for each in members))
         except InputError:
             raise
         except Exception as error:  # The zip and npy readers raise a dozen kinds.
@@ -93,11 +85,21 @@ class Certificate:
 
     def integers(self, name: str, *shape: int | None, low: int = 0, below: int) -> Indices:
         array = self.get(name, "iub", *shape)
-        require(
-            not array.size or low <= int(array.min()) <= int(array.max()) < below,
-            f"{name} is out of range",
-        )
+        fits = not array.size or low <= int(array.min()) <= int(array.max()) < below
+        require(fits, f"{name} is out of range")
         return array.astype(np.int64)
+
+    def states(self, expected: Mapping[str, Any]) -> bool:
+        return all(
+            name in self and np.array_equal(self.arrays[name], expected[name]) for name in expected
+        )
+
+    def flag(self, name: str) -> bool:
+        return bool(self.integers(name, below=2))
+
+    def tree(self, most: int, low: int, below: int) -> list[int]:
+        require(len(self.get("tree", "iu", None)) <= most, f"its tree has over {most:,} nodes")
+        return list(self.integers("tree", None, low=low, below=below).tolist())
 
     def rows(self, name: str, n: int) -> Indices:
         rows = self.integers(name, None, below=n)
@@ -110,10 +112,10 @@ class Certificate:
         return text
 
 
-def _array(content: bytes) -> NDArray[Any]:
+def _array(file: ZipFile, member: ZipInfo) -> tuple[str, NDArray[Any]]:
+    require(member.compress_type in (ZIP_STORED, ZIP_DEFLATED), "it is not packed as numpy packs")
+    content = file.open(member).read(member.file_size)
     array = np.lib.format.read_array(io.BytesIO(content), allow_pickle=False)
-    # An empty array could otherwise have a side of any length.
-    require(
-        math.prod(side or 1 for side in array.shape) <= len(content) + 10**5, "an array is hollow"
-    )
-    return array
+    cells = math.prod(side or 1 for side in array.shape)  # An empty one can have any other side.
+    require(cells <= len(content) + 10**7, "an array is hollow")
+    return member.filename.removesuffix(".npy"), array

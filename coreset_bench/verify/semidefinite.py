@@ -14,6 +14,7 @@ from coreset_bench.verify.reader import Certificate, Floats, Indices, require
 from coreset_bench.verify.spaces import EUCLIDEAN, rounding
 
 MAX_PART_ROWS = 4096
+UNDERFLOW = 1e-140
 
 
 def bound(problem: Problem, file: Certificate, claim: float) -> float:
@@ -40,7 +41,7 @@ def bound(problem: Problem, file: Certificate, claim: float) -> float:
         given = np.zeros_like(table)
         given[np.tri(part.n, dtype=bool)] = (levels[at] + 256.0 * carries[at]) * steps[at]
         table = np.tril(np.minimum(table, given))
-        error += rounding(2 * part.n) * (2 * np.linalg.norm(table) + np.linalg.norm(y))
+        error += rounding(2 * part.n) * (2 * np.linalg.norm(table) + np.linalg.norm(y)) + UNDERFLOW
         least = np.linalg.eigvalsh(table, "L")[: part.k] - error
         unit, shift = mass / scales[at], offset * part.masses
         refund = unit * (rounding(part.n) * np.abs(y) @ u - np.minimum(least, 0).sum())

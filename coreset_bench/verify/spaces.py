@@ -76,4 +76,6 @@ SPACES = {space.name: space for space in (*NORMS, SPHERE, *FLATS)}
 
 def is_center_width(space: Space, d: int, width: int) -> bool:
     widths = {HYPERPLANE: [d + 1], SUBSPACE: range(d, d * d, d), REGRESSION: [d - 1, d]}
+    if not space.metric and space not in FLATS:  # A plugin's centres need not be points.
+        return True
     return width in widths.get(space, [d]) and (space is not SPHERE or d == 2)

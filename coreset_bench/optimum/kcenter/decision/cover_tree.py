@@ -12,6 +12,7 @@ from coreset_bench.verify.reader import LEAST_LIMIT
 LEAF, WEIGH, SPLIT, TAKE = range(4)
 NO_ROWS = np.empty(0, np.int64)
 BYTES_PER_MULTIPLIER, BYTES_PER_CELL = 2.2, 0.15  # At most, once compressed.
+LEAST_BYTES = 50  # So that the nodes are within their own limit too.
 
 
 def whole(multipliers: Floats) -> Floats:
@@ -36,7 +37,9 @@ class CoverTree:
         self._kinds.append(kind)
         self._numbers.append(numbers)
         written = np.count_nonzero(numbers) * (kind < SPLIT)
-        self._room -= 2 + BYTES_PER_MULTIPLIER * written + BYTES_PER_CELL * len(numbers)
+        self._room -= max(
+            BYTES_PER_MULTIPLIER * written + BYTES_PER_CELL * len(numbers), LEAST_BYTES
+        )
 
     def argument(self, lister: Lister, demand: Demand) -> Argument | None:
         if self._room < 0 or lister.arrays is None:

@@ -13,6 +13,7 @@ from coreset_bench.model.argument import Argument, Arrays
 from coreset_bench.verify.reader import size_limit
 
 WEIGH, LEAF = -1, -2
+MAX_WEIGHINGS = 50_000
 
 
 class Weighing(NamedTuple):
@@ -40,7 +41,8 @@ class Trail:
     @classmethod
     def start(cls, problem: Problem) -> "Trail":
         centers = 8 * problem.k * (problem.d + 1)
-        return cls(Room(max((size_limit(problem.points.nbytes) - centers) / (8 * problem.n), 1)))
+        fitting = (size_limit(problem.points.nbytes) - centers) / (8 * problem.n)
+        return cls(Room(min(max(fitting, 1), MAX_WEIGHINGS)))
 
     def weighed(self, multipliers: Floats, closes_sites: bool, raises: bool) -> "Trail":
         last = self.steps[-1] if self.steps else None
