@@ -16,14 +16,17 @@ from coreset_bench.errors import InputError
 from coreset_bench.optimum import is_proved
 from coreset_bench.registry import load_with_drafts
 from coreset_bench.verify.check import Checked
-from coreset_bench.wording import count_text, floor_text, number_text, percent_text
+from coreset_bench.verify.problem import LARGEST
+from coreset_bench.wording import count_text, floor_text, number_text, percent_text, printable
+
+SHOWN = "columns", "weight"  # The description of the file has these.
 
 
 def of_file(
     proof: Path, file: str, given: dict[str, Any], plugins: tuple[Path, ...], as_json: bool
 ) -> None:
     registry, head = load_with_drafts(plugins), read_head(proof)
-    space, options = space_of(head, registry), check_options(note(head, "reading") | given)
+    space, options = space_of(head, registry), check_options(asked := note(head, "reading") | given)
     source = PointFile(file, ReadOptions(**options, as_flags=True), space)
     with progress() as show:
         data = source.load(lambda rows: show(f"Read {rows:,} rows"))
@@ -36,9 +39,13 @@ def of_file(
     heading = file_request.description(
         source, replace(space, scaled=checked.scaled), len(data.points)
     )
+    spelt = [source.options.spell(*each) for each in asked.items() if each[0] not in SHOWN]
+    reading = [printable(f"Read with: {' '.join(spelt)}")] if spelt else []
     body = (line for sentence in _sentences(checked, reported) for line in wrap(sentence, WIDTH))
     click.echo(
-        "\n".join([*heading, f"Problem: {_problem(checked, data.points.shape[1])}", "", *body])
+        "\n".join(
+            [*heading, *reading, f"Problem: {_problem(checked, data.points.shape[1])}", "", *body]
+        )
     )
 
 
@@ -66,7 +73,8 @@ def _sentences(checked: Checked, reported: float) -> Iterator[str]:
         yield f"Lower bound: {bound} for {rivals} (argument: {', '.join(checked.argument)})."
     else:
         yield "Lower bound: 0. The certificate holds no argument for more."
-    if count > checked.k and cost <= lower:
+    is_radius = checked.objective == LARGEST.name and not checked.slack
+    if is_radius and count > checked.k and cost <= lower and lower:
         yield f"Verified: these centres cover within a radius at which no {rivals} can."
     elif count <= checked.k and not checked.slack and is_proved(lower, cost):
         yield "Verified: these centres are optimal."

@@ -67,13 +67,19 @@ def plain_space(space: Space) -> spaces.Space:
             )
         return found
 
-    return spaces.Space(space.name, table, space.metric and not space.family)
+    return spaces.Space(_title(space), table, space.metric and not space.family)
 
 
 def plain_objective(objective: Objective) -> CheckedObjective:
     return CheckedObjective(
-        objective.name, np.errstate(all="ignore")(objective.losses), objective.doubling
+        _title(objective), np.errstate(all="ignore")(objective.losses), objective.doubling
     )
+
+
+def _title(item: Space | Objective) -> str:
+    """With its parameters, which a certificate may have chosen."""
+    params = plain_params(item)
+    return item.name + f" {json.dumps(params, default=repr)}" * bool(params)
 
 
 def stated_loss(objective: Objective) -> Arrays:
@@ -155,8 +161,8 @@ def _claim(bracket: Bracket, argument: Argument) -> float:
     bound = min(argument.bound, bracket.lower)
     if problem.objective.sums:
         return bound
-    noise = spaces.SPHERE.noise * float(problem.scales.max()) if problem.space.embedding else 0.0
-    return max(bound * (1 - CONCESSION) - 4 * noise, 0.0)
+    noise = spaces.SPHERE.noise if problem.space.embedding else spaces.SHORTEST
+    return max(bound * (1 - CONCESSION) - 4 * noise * float(problem.scales.max()), 0.0)
 
 
 def _with_argument(

@@ -113,4 +113,5 @@ def _lower_bound(
         return implied(_lower_bound(simpler, file, steps[1:], math.inf))
     proofs = REFUTATIONS if is_largest else BOUNDS
     require(len(steps) == 1 and steps[0] in proofs, "its argument is not one for this objective")
-    return max(proofs[steps[0]](problem, file, claim), 0.0)
+    lower = proofs[steps[0]](problem, file, claim)
+    return max(lower if is_largest else lower - (problem.k + 1) * problem.underflow, 0.0)

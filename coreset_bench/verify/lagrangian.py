@@ -54,7 +54,7 @@ def on_sites(problem: Problem, file: Certificate, claim: float) -> float:
         require(node.k > 0, "its tree opens too many sites")
         if number == WEIGH:
             gains = profits(node, sites[allowed], multipliers := next(weighings))
-            best = np.sort(np.append(gains, np.zeros(node.k)))[-node.k :]
+            best = np.sort(np.append(gains, np.zeros(min(node.k, len(sites)))))[-node.k :]
             found = node.bound(multipliers, best.sum())
             waiting.append((node, allowed[found + best[0] - gains < claim], max(bound, found)))
         else:

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from coreset_bench.verify.reader import Floats, Indices, require
-from coreset_bench.verify.spaces import LINF, NORMS, Space, rounding
+from coreset_bench.verify.spaces import LINF, NORMS, SHORTEST, Space, rounding
 
 TABLE_CELLS = 1 << 18
 
@@ -57,6 +57,12 @@ class Problem:
     def masses(self) -> Floats:
         """What multiplies a power of a row's unscaled distance."""
         return self.weights * self.scales**self.objective.power
+
+    @property
+    def underflow(self) -> float:
+        """A limit on what a sum of losses gains or loses where they are too small for a float."""
+        least = max(SHORTEST ** (self.objective.power or 2), 1e-307)
+        return float(least * (self.masses.sum() + self.weights.sum()))
 
     def take(self, rows: Indices) -> "Problem":
         points = np.asarray(self.points[rows], float)

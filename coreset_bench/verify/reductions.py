@@ -79,6 +79,7 @@ def chords(problem: Problem, file: Certificate) -> Step:
 def _less_the_move(problem: Problem, cost: float) -> Callable[[float], float]:
     """Minkowski's inequality: OPT's z-th root changes by no more than that of the move's cost."""
     z, error = problem.objective.power, rounding(problem.n + 1000)
+    cost += problem.underflow
     return lambda lower: (
         max((lower * (1 - error)) ** (1 / z) - (cost * (1 + error)) ** (1 / z), 0.0) ** z
     )

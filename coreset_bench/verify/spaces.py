@@ -8,9 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from coreset_bench.verify.reader import Floats
+from coreset_bench.verify.reader import Floats, require
 
 EARTH_KM = 6371.0088
+SHORTEST = 1e-159  # The square of a shorter distance loses its digits.
 
 
 def rounding(terms: float) -> float:
@@ -28,7 +29,8 @@ class Space(NamedTuple):
     def at_least(self, points: Floats, centers: Floats) -> Floats:
         table = self.table(np.asarray(points, float), np.asarray(centers, float))
         table *= 1 - rounding(points.shape[1])
-        return np.maximum(table - self.noise, 0) if self.noise else table
+        table -= self.noise
+        return table.clip(0, out=table)
 
     def at_most(self, points: Floats, centers: Floats) -> Floats:
         table = self.table(np.asarray(points, float), np.asarray(centers, float))
@@ -48,24 +50,34 @@ def _arcs(points: Floats, centers: Floats) -> Floats:
     return np.asarray(2 * EARTH_KM * np.arctan2(cdist(ours, theirs), cdist(ours, -theirs)))
 
 
+def _linear(points: Floats, factors: Floats, constants: Floats) -> Floats:
+    """At least |points · factors + constants|. The terms may cancel, so it takes more digits."""
+    rows, factors = points.astype(np.longdouble), factors.astype(np.longdouble).T
+    error = (points.shape[1] + 4) * np.finfo(np.longdouble).eps
+    sizes = np.abs(points) @ np.abs(factors).astype(float) + np.abs(constants)
+    return np.asarray(np.abs(rows @ factors + constants) + error * sizes, float)
+
+
 def _to_hyperplane(points: Floats, planes: Floats) -> Floats:
-    normals, offsets = planes[:, :-1], planes[:, -1]
-    return np.asarray(
-        np.abs(points @ normals.T - offsets) / np.hypot.reduce(np.abs(normals), axis=1)
-    )
-
-
-def _to_subspace(points: Floats, centers: Floats) -> Floats:
-    bases = np.linalg.qr(centers.reshape(len(centers), -1, points.shape[1]).mT).Q
-    return np.asarray(np.linalg.norm(points - points @ bases @ bases.mT, axis=2).T)
+    planes = planes / np.hypot.reduce(np.abs(planes[:, :-1], dtype=np.longdouble), axis=1)[:, None]
+    return _linear(points, planes[:, :-1], -planes[:, -1])
 
 
 def _residuals(points: Floats, models: Floats) -> Floats:
     slopes, intercepts = np.hsplit(models, [points.shape[1] - 1])
-    return np.asarray(np.abs(points[:, -1:] - points[:, :-1] @ slopes.T - intercepts.sum(axis=1)))
+    return _linear(points, np.column_stack([slopes, -np.ones(len(models))]), intercepts.sum(axis=1))
 
 
-EUCLIDEAN, LINF = Space("euclidean", cdist), Space("linf", partial(cdist, metric="chebyshev"))
+def _to_subspace(points: Floats, centers: Floats) -> Floats:
+    vectors = centers.reshape(len(centers), -1, points.shape[1]).mT
+    bases, lengths, _ = np.linalg.svd(vectors, full_matrices=False)
+    require((lengths[:, -1] > 1e-6 * lengths[:, 0]).all(), "its subspace's vectors are dependent")
+    found = np.linalg.norm(points - points @ bases @ bases.mT, axis=2).T
+    return np.asarray(found + rounding(points.shape[1]) * np.linalg.norm(points, axis=1)[:, None])
+
+
+EUCLIDEAN = Space("euclidean", cdist, noise=SHORTEST)
+LINF = Space("linf", partial(cdist, metric="chebyshev"))
 SPHERE = Space("sphere", _arcs, noise=EARTH_KM * rounding(4))
 HYPERPLANE = Space("hyperplane", _to_hyperplane, metric=False)
 SUBSPACE = Space("subspace", _to_subspace, metric=False)

@@ -9,7 +9,7 @@ import numpy as np
 from coreset_bench.errors import InputError
 from coreset_bench.verify.problem import LARGEST, Objective, Problem, quantile
 from coreset_bench.verify.reader import Certificate, Floats, require
-from coreset_bench.verify.spaces import SPACES, Space, is_center_width
+from coreset_bench.verify.spaces import FLATS, SPACES, Space, is_center_width
 
 
 def checksum(values: Floats | None) -> int:
@@ -49,7 +49,7 @@ def stated_problem(
     weights, scales = (ones, given) if file.flag("scaled") else (given, ones)
     k, fixed = int(file.integers("k", below=10**7)), file.places("fixed", None)
     on_points, d, width = file.flag("on_points"), points.shape[1], fixed.shape[1]
-    fits = is_center_width(space, d, width) and (width == d or not on_points)
+    fits = is_center_width(space, d, width) and not (on_points and (width != d or space in FLATS))
     require(fits, "its centres have the wrong number of columns")
     kept, allowance = _kept_weight(weights, gamma := float(file.floats("gamma", low=0, high=1)), 0)
     outliers = float(weights.sum()) - kept + allowance if gamma < 1 else 0.0

@@ -78,6 +78,13 @@ def test_both_figures_are_given_where_the_proof_is_too_large(monkeypatch):
 def test_a_radius():
     printed("solve sites.csv --radius 0.4 --columns x,y --certificate proof.npz")
     assert "at which no 3 centres can" in printed("verify proof.npz sites.csv")
+    np.savez("slack.npz", **dict(np.load("proof.npz")) | {"slack": 0.5})
+    assert "Verified" not in printed("verify slack.npz sites.csv")
+
+
+def test_rows_that_the_certificate_skips_are_named():
+    printed("solve sites.csv -k 2 --columns x,y --skip-last 9 --certificate proof.npz")
+    assert "Read with: --skip-last 9" in printed("verify proof.npz sites.csv")
 
 
 @pytest.mark.parametrize(

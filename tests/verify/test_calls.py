@@ -123,3 +123,54 @@ def test_the_check_loads_no_solver_and_the_call_keeps_its_name():
     )
     printed = subprocess.check_output([sys.executable, "-c", code], text=True)
     assert sorted(printed.split()) == ["errors", "function", "verify"]
+
+
+def rewritten(file, **changes):
+    np.savez(file, **dict(np.load(file)) | changes)
+    return file
+
+
+@pytest.mark.parametrize("space", ["hyperplane", "regression"])
+def test_least_squares_far_from_the_origin(file, space):
+    for seed in range(4):
+        points = np.random.default_rng(seed).normal(size=(1000, 2)) + 1.7e9
+        intercept = {"intercept": True} if space == "regression" else {}
+        (solution := cb.solve(points, 1, space, **intercept)).save_certificate(file)
+        found = cb.verify(file, points)
+        assert solution.cost * (1 - 1e-5) < found.lower_bound <= found.cost
+
+
+@pytest.mark.parametrize(
+    ("space", "center"), [("hyperplane", [5e-324, 0, 0]), ("regression", [1e20, -1e20])]
+)
+def test_no_cost_vanishes_in_its_rounding(file, space, center):
+    points = POINTS if space == "hyperplane" else POINTS * [0, 1] + [1, 0]
+    solution = cb.solve(points, 1, space, **({"intercept": True} if space == "regression" else {}))
+    solution.save_certificate(file)
+    assert cb.verify(rewritten(file, centers=[center]), points).cost >= solution.cost
+
+
+def test_a_move_that_underflows_is_not_free(file):
+    points, weights = [0, 0, 1], [1e30] * 3
+    cb.solve(points, 2, objective="power", z=100, weights=weights).save_certificate(file)
+    steps = {
+        "argument": "snapped relaxed",
+        "places": [[-5.5e-4], [5.5e-4], [1]],
+        "snapped": [0, 1, 2],
+    }
+    parts = {"part_sizes": [3], "part_rows": [0, 1, 2], "part_weights": weights}
+    rewritten(file, **steps, **parts, multipliers=[1e-266] * 3, claim=1e-300)
+    with pytest.raises(cb.InputError, match="proves a bound of 0,"):
+        cb.verify(file, points, weights=weights)
+
+
+def test_a_plugin_s_parameters_are_reported(file):
+    space = cb.Space("stretched", MANHATTAN.distance, configure=stretched)
+    cb.solve(POINTS[:20], 2, space, by=3, centers="points").save_certificate(file)
+    assert cb.verify(file, POINTS[:20], space=space).space == 'stretched {"by": 3.0}'
+
+
+def stretched(by: float = 1.0):
+    return cb.Space(
+        "stretched", lambda rows, y: by * MANHATTAN.distance(rows, y), configure=stretched
+    )

@@ -20,5 +20,5 @@ def begin(
     state: Points,
 ) -> None: ...
 def in_steps(
-    table: Floats, state: Points, y: Floats, u: Floats, step: float
+    table: Floats, state: Points, y: Floats, u: Floats, served: Floats, step: float
 ) -> tuple[NDArray[np.int8], NDArray[np.int32]]: ...

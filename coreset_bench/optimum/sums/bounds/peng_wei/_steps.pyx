@@ -54,8 +54,11 @@ def begin(const double[:, ::1] pair_costs, Py_ssize_t first, const double[::1] r
 
 
 def in_steps(const double[:, ::1] table, const float[:, ::1] state, const double[::1] y,
-             const double[::1] u, double step):
-    """The lower triangle of table − (yuᵀ + uyᵀ)/2, row by row, as (level + 256 · carry) steps."""
+             const double[::1] u, const double[::1] served, double step):
+    """The lower triangle of table − (yuᵀ + uyᵀ)/2, row by row, as (level + 256 · carry) steps.
+
+    Where G is at an H that has no cap, any higher level will do, so one of two stands for them all.
+    """
     cdef Py_ssize_t i, j, at = 0, size = u.shape[0]
     cdef int8_t[::1] levels = np.empty(size * (size + 1) // 2, np.int8)
     cdef int32_t[::1] carries = np.empty(levels.shape[0], np.int32)
@@ -68,6 +71,8 @@ def in_steps(const double[:, ::1] table, const float[:, ::1] state, const double
                 steps = min(steps, most) if steps > -most else -most
                 # A cast rounds towards 0, so it is made above 0.
                 whole = <int64_t>(steps + most + 128.5 + 0.5 * (state[i, j] >= 0))
+                if state[i, j] >= 0 and served[i] and served[j] and steps < 126:
+                    whole = <int64_t>most + (255 if steps > 0 else 128)
                 levels[at], carries[at] = (whole & 255) - 128, (whole >> 8) - (1 << 30)
                 at += 1
     return np.asarray(levels), np.asarray(carries)

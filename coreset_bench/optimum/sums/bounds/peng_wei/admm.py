@@ -63,7 +63,7 @@ class Relaxation:
 
     def begin(self, pairs: Pairs, labels: Indices, served: Floats) -> Iterator[float]:
         """From the incumbent's clusters. A row that they do not serve may join any."""
-        part, size = self.part, self.part.n
+        part, size, self.served = self.part, self.part.n, served
         per_load = 1 / np.bincount(labels, np.square(self.roots))[labels]
         guesses = self._paid + FIRST_GAIN * per_load
         rows = self.roots, guesses, CAP * (guesses + self.k) * served, labels, per_load

@@ -5,8 +5,10 @@ rounded up, and the check brings them down to H again. The steps are as fine as 
 """
 
 import math
+import zlib
 from collections.abc import Sequence
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,15 +19,17 @@ from coreset_bench.optimum.sums.bounds.peng_wei._steps import in_steps
 from coreset_bench.optimum.sums.bounds.peng_wei.admm import Relaxation
 from coreset_bench.optimum.sums.bounds.peng_wei.pairs import SHARPNESS, SLOPES
 
-BYTES_PER_ROW, BYTES_PER_CUT = 24, 6  # Beside the matrix, once compressed.
-SPREAD = 4.13  # Entries of deviation σ take at most log₂(4.13·σ / step) bits.
-EXACT_BITS, MOST_BITS = 24, 30
-LOSS = 0.2  # About this share of the bound is lost, for each step · √rows.
-ENOUGH = 0.015  # A step · √rows at which large certificates stop, though they have room.
+SPREAD = 4.13  # Entries of deviation σ take at most log₂(4.13·σ / step) bits, and often far fewer.
+BYTE_BITS, EXACT_BITS, MOST_BITS = 6.9, 24, 30
+CARRY_BITS = 24
+SAMPLE, TRIALS = 30_000, 6
+LOSS = 0.55  # About this share of the bound is lost, for each step · √rank.
+ENOUGH = 0.004  # A step · √rank at which large certificates stop, though they have room.
 
 
 class Room(NamedTuple):
     bytes_per_row: float
+    """For the matrix and the cuts."""
     rows: int
 
 
@@ -44,25 +48,55 @@ class Compact(NamedTuple):
 
 
 def compact(relaxation: Relaxation, table: Floats, y: Floats, room: Room) -> Compact | None:
-    u, size, every = relaxation.roots, len(y), slice(None, None, 1 + len(y) // 16)
-    cuts, times = np.empty((0, 3), np.int32), np.empty(0, np.float32)
+    u, (size, rank), every = (
+        relaxation.roots,
+        relaxation.vectors.shape,
+        slice(None, None, 1 + len(y) // 16),
+    )
+    cuts, times = np.empty((0, 3), np.uint16), np.empty(0, np.float32)
     if found := relaxation.cuts:
-        cuts, times = found.rows[found.multipliers > 0], found.multipliers[found.multipliers > 0]
-    bits = 16 * (room.bytes_per_row - BYTES_PER_ROW - BYTES_PER_CUT * len(cuts) / size) / (size + 1)
-    # Compression falls short of the entropy, the more so past a byte.
-    if (bits := min(bits - 0.6, max(6.9, 0.6 * bits), MOST_BITS)) < 2:
-        return None
-    step = SPREAD * float((table[every] - (y[every, None] * u + u[every, None] * y) / 2).std())
-    step = max(step, 1e-12) / 2**bits
-    if room.rows * size > 4e7:
-        step = max(step, ENOUGH / math.sqrt(size))
+        used = found.multipliers > 0
+        cuts, times = found.rows[used].astype(np.uint16), found.multipliers[used]
+    bits_per_byte = 16 / (size * (size + 1))
+    # Past a byte, compression falls well short of the entropy.
+    precision = min(
+        0.6 * bits_per_byte * ((room.bytes_per_row - 4) * size - 10 * len(cuts)), MOST_BITS
+    )
     narrow: Points = y
-    if bits < EXACT_BITS:
-        narrow, times = y.astype(np.float32), np.minimum(times, 6e4).astype(np.float16)
-    levels, carries = in_steps(table, relaxation.state, narrow.astype(np.float64), u, step)
-    carried, loss = np.flatnonzero(carries), LOSS * step * math.sqrt(size) * (bits < EXACT_BITS)
-    matrix = step, levels, carried, carries[carried]
-    return Compact(narrow, relaxation.scale, *matrix, cuts.astype(np.uint16), times, loss)
+    if not (is_exact := precision >= EXACT_BITS):
+        narrow, times = y.astype(np.float32), _with_few_digits(times)
+    spread = SPREAD * float((table[every] - (y[every, None] * u + u[every, None] * y) / 2).std())
+    least = ENOUGH / math.sqrt(rank) if room.rows * size > 4e7 else 1e-20
+    step = max(spread / 2 ** max(precision, BYTE_BITS), least)
+    bits = bits_per_byte * (room.bytes_per_row * size - _packed(cuts.T) - _packed(times))
+    rounded = partial(
+        in_steps, table, relaxation.state, narrow.astype(np.float64), u, relaxation.served
+    )
+    for trial in range(TRIALS):
+        levels, carries = rounded(step)
+        carried = np.flatnonzero(carries)
+        if precision >= BYTE_BITS:
+            break
+        sample = levels[:: 1 + len(levels) // SAMPLE]
+        spare = bits - 8 * _packed(sample) / len(sample) - CARRY_BITS * len(carried) / len(levels)
+        if spare >= 0 and (trial or step == least):
+            break
+        step = max(step / 2 ** (max(spare, -10) * (1 if spare > 0 else 1.2) - 0.03), least)
+    else:
+        return None
+    loss = 0.0 if is_exact else LOSS * step * math.sqrt(rank)
+    return Compact(
+        narrow, relaxation.scale, step, levels, carried, carries[carried], cuts, times, loss
+    )
+
+
+def _packed(array: NDArray[Any]) -> int:
+    return len(zlib.compress(array.tobytes()))
+
+
+def _with_few_digits(values: Points) -> Points:
+    fractions, exponents = np.frexp(np.minimum(values, 3e4))
+    return np.asarray(np.ldexp(np.rint(16 * fractions) / 16, exponents), np.float16)
 
 
 class Entry(NamedTuple):

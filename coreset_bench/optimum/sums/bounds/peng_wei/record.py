@@ -11,15 +11,21 @@ from coreset_bench.optimum.sums.bounds.peng_wei.dealing import part_count
 from coreset_bench.optimum.sums.bounds.peng_wei.proof import Proof
 from coreset_bench.verify.reader import size_limit
 
-USABLE = 0.95  # Of the limit, less the centres.
+USABLE, OTHER_BYTES = 0.98, 8000
 
 
 class Record:
     def __init__(self, problem: Problem, rows: Indices, merged: Indices | None) -> None:
         """`rows` are the places', and `merged` labels the equal rows that each stands for."""
         self._rows, self._merged = rows, merged
-        size = USABLE * size_limit(problem.points.nbytes) - 8 * problem.k * problem.d
-        self.room = Room((size - 4 * problem.n) / len(rows), len(rows))
+        # Less the centres, the repeats and Hölder's factors; and each place's y, row and weight.
+        size = (
+            USABLE * size_limit(problem.points.nbytes)
+            - 8 * problem.with_fixed(problem.points[: problem.k]).size
+        )
+        size -= problem.n * (4 * (merged is not None) + 8 * (problem.given_scales is not None))
+        per_place = 8 + 8 * (problem.given_weights is not None)
+        self.room = Room((size - OTHER_BYTES) / len(rows) - per_place, len(rows))
         # By the smallest parts, which every larger one is made of.
         self._entries: list[Entry | None] = [None] * part_count(problem, len(rows))
         self._values, self._is_exact = np.zeros(len(self._entries)), True
