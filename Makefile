@@ -21,7 +21,7 @@ run: install
 	$(BIN)/coreset-bench run configs/ksquares.yaml
 
 test: install
-	$(BIN)/pytest -q -n 2
+	$(BIN)/pytest -q -n 2 --dist worksteal
 
 lint: install
 	$(BIN)/ruff check .

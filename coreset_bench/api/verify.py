@@ -10,7 +10,8 @@ from coreset_bench.errors import InputError
 from coreset_bench.kernels import check_values
 from coreset_bench.model import Objective, Space
 from coreset_bench.model.inputs import as_points, as_weights
-from coreset_bench.optimum.certificate import plain_objective, plain_space, stated_loss
+from coreset_bench.optimum.certificate import stated_loss
+from coreset_bench.optimum.checking import plain_objective, plain_space
 from coreset_bench.registry import Registry, load_registry
 from coreset_bench.verify.check import Checked, check
 from coreset_bench.verify.reader import Certificate, Source, require

@@ -86,10 +86,9 @@ def answer(request: Request, question: Question) -> tuple[str, bool]:
             refuted = question.radius if (last.at_least or 0) > 1 else None
             written.append(words.certificate(certificate, claim, refuted or last.lower_bound))
         if request.as_json:
+            certified = {} if claim is None else {"certified_bound": claim}
             results = [
-                request.facts(n)
-                | _attributes(k, solution, n_fixed, not is_range, n)
-                | ({} if claim is None else {"certified_bound": claim})
+                request.facts(n) | _attributes(k, solution, n_fixed, not is_range, n) | certified
                 for k, solution in zip(ks, solutions, strict=False)
             ]
             return as_json(results if is_range else results[0]), last.interrupted
@@ -98,9 +97,8 @@ def answer(request: Request, question: Question) -> tuple[str, bool]:
         else:
             sites = _site_names(request, data, last)
             body = words.solution(last, ks[0], question.radius, sites)
-        return "\n".join(
-            [*description(request.source, request.space, n), *notes, "", *body, *written]
-        ), last.interrupted
+        heading = description(request.source, request.space, n)
+        return "\n".join([*heading, *notes, "", *body, *written]), last.interrupted
 
 
 def _read_fixed(request: Request, file: str, columns: str | None) -> tuple[PointFile, Points]:

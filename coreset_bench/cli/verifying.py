@@ -42,11 +42,8 @@ def of_file(
     spelt = [source.options.spell(*each) for each in asked.items() if each[0] not in SHOWN]
     reading = [printable(f"Read with: {' '.join(spelt)}")] if spelt else []
     body = (line for sentence in _sentences(checked, reported) for line in wrap(sentence, WIDTH))
-    click.echo(
-        "\n".join(
-            [*heading, *reading, f"Problem: {_problem(checked, data.points.shape[1])}", "", *body]
-        )
-    )
+    problem = f"Problem: {_problem(checked, data.points.shape[1])}"
+    click.echo("\n".join([*heading, *reading, problem, "", *body]))
 
 
 def _problem(checked: Checked, d: int) -> str:

@@ -13,6 +13,7 @@ is a sum. A space whose centres are not points brings its own fit instead. Both 
     scheduler.py      shares the budget between the methods that apply
     lanes.py          runs a method's independent pieces on a thread each
     certificate.py    writes the `Argument` that came with a bound, for `verify` to check
+    checking.py       hands a plugin's distance and loss to that check
     budget.py         counts their work, and watches the clock
 
 A bound may be sought sloppily. Only the expression that is handed to `prove` has to be right, and

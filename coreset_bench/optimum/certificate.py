@@ -9,19 +9,15 @@ import numpy as np
 
 from coreset_bench.errors import InputError
 from coreset_bench.kernels import CUBIC
-from coreset_bench.model import Floats, Indices, Objective, Problem, Space
+from coreset_bench.model import Floats, Indices, Objective, Problem
 from coreset_bench.model.algorithm import plain_params
 from coreset_bench.model.argument import Argument, Arrays
 from coreset_bench.model.bracket import Bracket
-from coreset_bench.model.inputs import spot_rows
 from coreset_bench.optimum import Budget, find_optimum
-from coreset_bench.verify import spaces
-from coreset_bench.verify.check import check
-from coreset_bench.verify.problem import Objective as CheckedObjective
-from coreset_bench.verify.reader import FORMAT, MAX_PACKING, Certificate, require, size_limit
-from coreset_bench.verify.statement import checksum
+from coreset_bench.verify.reader import FORMAT, MAX_PACKING, Certificate, checksum, size_limit
 
-CONCESSION = 2e-10  # A radius is refuted this far below the bound, which outweighs all rounding.
+CONCESSION = 2e-10  # A radius is refuted this far below the bound, for the rounding.
+ON_THE_SPHERE, ELSEWHERE = 1.2e-10, 4e-159  # And by these, for errors that are not relative.
 WITNESS_STEPS = 2e9
 NO_NOTES: Arrays = {}
 
@@ -33,10 +29,8 @@ class Written(NamedTuple):
 
 def write_certificate(bracket: Bracket, notes: Arrays = NO_NOTES) -> Written:
     """Of the best bound that fits. Its check ignores the `notes`."""
-    settings, limit = (
-        {**_settings(bracket), **{f"note_{name}": notes[name] for name in notes}},
-        size_limit(bracket.problem.points.nbytes),
-    )
+    settings = {**_settings(bracket), **{f"note_{name}": notes[name] for name in notes}}
+    limit = size_limit(bracket.problem.points.nbytes)
     best = None
     for argument in reversed(bracket.arguments or _from_witness(bracket)):
         if best and best.claim >= _claim(bracket, argument):
@@ -49,39 +43,6 @@ def write_certificate(bracket: Bracket, notes: Arrays = NO_NOTES) -> Written:
     raise InputError(f"the centres alone are above a certificate's limit of {limit:,} bytes")
 
 
-def plain_space(space: Space) -> spaces.Space:
-    """A plugin's as the check takes it: its plain distance, and its word that it is a metric."""
-
-    @np.errstate(all="ignore")
-    def table(points: Floats, centers: Floats) -> Floats:
-        require(
-            centers.shape[1] == space.center_width(points.shape[1]),
-            "its centres are not of this space",
-        )
-        space.check_centers(centers)
-        columns = [space.distance(points, center) for center in centers] if len(points) else []
-        found = np.array(columns, np.float64).reshape(len(centers), len(points)).T
-        if not (found >= 0).all():
-            raise InputError(
-                f"the space {space.name} gave a distance that is below 0, or no number"
-            )
-        return found
-
-    return spaces.Space(_title(space), table, space.metric and not space.family)
-
-
-def plain_objective(objective: Objective) -> CheckedObjective:
-    return CheckedObjective(
-        _title(objective), np.errstate(all="ignore")(objective.losses), objective.doubling
-    )
-
-
-def _title(item: Space | Objective) -> str:
-    """With its parameters, which a certificate may have chosen."""
-    params = plain_params(item)
-    return item.name + f" {json.dumps(params, default=repr)}" * bool(params)
-
-
 def stated_loss(objective: Objective) -> Arrays:
     name = "max" if not objective.sums else "power" if objective.power else "plugin"
     return {"loss": name, "power": objective.power or 1.0}
@@ -89,23 +50,21 @@ def stated_loss(objective: Objective) -> Arrays:
 
 def statement(problem: Problem, centers: Floats) -> Arrays:
     """The arrays that say which problem a certificate is about."""
-    objective, known = problem.objective, _known_distance(problem, problem.with_fixed(centers)[:4])
+    notes = {
+        f"note_{kind}": json.dumps({"name": item.name, **plain_params(item)}, default=repr)
+        for kind, item in (("space", problem.space), ("objective", problem.objective))
+    }
     return {
         "data": [problem.n, problem.d, checksum(problem.points), checksum(problem.column)],
         "k": problem.k,
-        "distance": known.name if known else "plugin",
+        "distance": _distance(problem, centers),
         "scaled": problem.space.scaled,
-        **stated_loss(objective),
+        **stated_loss(problem.objective),
         "gamma": problem.gamma,
         "slack": problem.slack,
         "on_points": problem.sites is not None,
-        "fixed": np.empty((0, problem.space.center_width(problem.d)))
-        if problem.fixed is None
-        else problem.fixed,
-        **{
-            f"note_{kind}": json.dumps({"name": item.name, **plain_params(item)}, default=repr)
-            for kind, item in (("space", problem.space), ("objective", objective))
-        },
+        "fixed": problem.with_fixed(centers[:0]),
+        **notes,
     }
 
 
@@ -118,17 +77,13 @@ def _settings(bracket: Bracket) -> Arrays:
     return {"format": FORMAT, **statement(problem, centers), **answer}
 
 
-def _known_distance(problem: Problem, centers: Floats) -> spaces.Space | None:
-    """The check's own distance of the space's shape, if they are the same on a few rows."""
-    known = spaces.SPACES.get(problem.space.shape or "")
-    if not (known and spaces.is_center_width(known, problem.d, centers.shape[1])):
-        return None
-    rows = np.asarray(spot_rows(problem.points), np.float64)
-    if not problem.family:
-        centers = np.vstack([centers, rows[-4:]])
-    ours, theirs = known.table(rows, centers), problem.space.passes.pairwise(rows, centers)
-    noise = 1e-6 * ours.max() + 1e-9 * np.abs(rows).max() * bool(problem.family) + known.noise
-    return known if np.allclose(ours, theirs, rtol=0, atol=noise) else None
+def _distance(problem: Problem, centers: Floats) -> str | None:
+    if problem.space.passes is not problem.space.norm:
+        from coreset_bench.optimum.checking import has_known_distance
+
+        if not has_known_distance(problem, problem.with_fixed(centers)[:4]):
+            return "plugin"
+    return problem.space.shape
 
 
 def _rows_at(problem: Problem, centers: Floats) -> Indices:
@@ -161,8 +116,8 @@ def _claim(bracket: Bracket, argument: Argument) -> float:
     bound = min(argument.bound, bracket.lower)
     if problem.objective.sums:
         return bound
-    noise = spaces.SPHERE.noise if problem.space.embedding else spaces.SHORTEST
-    return max(bound * (1 - CONCESSION) - 4 * noise * float(problem.scales.max()), 0.0)
+    noise = ON_THE_SPHERE if problem.space.embedding else ELSEWHERE
+    return max(bound * (1 - CONCESSION) - noise * float(problem.scales.max()), 0.0)
 
 
 def _with_argument(
@@ -177,12 +132,16 @@ def _with_argument(
             return None
         arrays |= {**step.arrays, **more}
     if not all(step.is_exact for step in argument.chain):
-        draft = Certificate(_narrowed(arrays))
-        checked = check(
-            draft, problem.points, problem.column, plain_space(problem.space), shortfall=1
-        )
-        arrays["claim"] = checked.lower_bound
+        arrays["claim"] = _checked_bound(problem, arrays)
     return _packed(arrays, limit)
+
+
+def _checked_bound(problem: Problem, arrays: Arrays) -> float:
+    from coreset_bench.optimum.checking import plain_space
+    from coreset_bench.verify.check import check
+
+    data = problem.points, problem.column, plain_space(problem.space)
+    return check(Certificate(_narrowed(arrays)), *data, shortfall=1).lower_bound
 
 
 def _narrowed(arrays: Arrays) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import io
 import math
+import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from os import PathLike
@@ -119,3 +120,11 @@ def _array(file: ZipFile, member: ZipInfo) -> tuple[str, NDArray[Any]]:
     cells = math.prod(side or 1 for side in array.shape)  # An empty one can have any other side.
     require(cells <= len(content) + 10**7, "an array is hollow")
     return member.filename.removesuffix(".npy"), array
+
+
+def checksum(values: Floats | None) -> int:
+    """It only explains a mismatch. The proof is checked on the data that is given."""
+    total = 0
+    for part in [] if values is None else np.array_split(values, 1 + values.size // 2**18):
+        total = zlib.crc32(np.ascontiguousarray(part, "<f8").data, total)
+    return total

@@ -1,23 +1,14 @@
 """Which problem a certificate is about, and what its centres cost."""
 
 import math
-import zlib
 from fractions import Fraction
 
 import numpy as np
 
 from coreset_bench.errors import InputError
 from coreset_bench.verify.problem import LARGEST, Objective, Problem, quantile
-from coreset_bench.verify.reader import Certificate, Floats, require
+from coreset_bench.verify.reader import Certificate, Floats, checksum, require
 from coreset_bench.verify.spaces import FLATS, SPACES, Space, is_center_width
-
-
-def checksum(values: Floats | None) -> int:
-    """It only explains a mismatch. The proof is checked on the data that is given."""
-    total = 0
-    for part in [] if values is None else np.array_split(values, 1 + values.size // 2**18):
-        total = zlib.crc32(np.ascontiguousarray(part, "<f8").data, total)
-    return total
 
 
 def require_same_data(file: Certificate, points: Floats, column: Floats | None) -> None:

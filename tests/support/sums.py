@@ -6,6 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 from hypothesis import strategies as st
+from scipy.optimize import linprog
 
 from coreset_bench import Space
 from coreset_bench.optimum import Budget
@@ -103,6 +104,21 @@ def brute_force(problem):
     copies = np.sort(np.repeat(costs, problem.weights.astype(int), axis=1), axis=1)
     kept = math.ceil(Fraction(str(problem.gamma)) * copies.shape[1])
     return copies[:, :kept].sum(axis=1).min()
+
+
+def linear_relaxation(problem):
+    """Free centres, open in part. With outliers it can be far below OPT, as part of a row drops."""
+    costs = unit_costs(problem, _subset_centers(problem)) * problem.weights
+    (m, n), eye = costs.shape, np.eye(problem.n)
+    fixed = 1e9 if problem.fixed is None else unit_costs(problem, problem.fixed).min(axis=0)
+    # The variables: each row's share at each centre, at the fixed ones and dropped; each opening.
+    prices = np.r_[costs.ravel(), fixed * problem.weights, np.zeros(n + m)]
+    served = np.hstack([np.tile(eye, m + 2), np.zeros((n, m))])
+    opened = np.hstack([np.eye(m * n, (m + 2) * n), -np.repeat(np.eye(m), n, axis=0)])
+    totals = np.zeros((2, len(prices)))
+    totals[0, -m:], totals[1, -m - n : -m] = 1, problem.weights
+    limits = np.r_[np.zeros(m * n), problem.k, problem.outliers.weight]
+    return linprog(prices, np.vstack([opened, totals]), limits, served, np.ones(n)).fun
 
 
 def _subset_centers(problem):

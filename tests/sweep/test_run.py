@@ -35,9 +35,15 @@ def test_a_third_party_space_has_an_interval_or_no_alpha(lab):
     assert f"≥ {other['alpha_min']:.3f}" in result.stdout
 
 
+def with_bracket(monkeypatch, lower, upper):
+    def found(problem, budget):
+        return Bracket(problem, np.zeros((1, 1)), lower, upper)
+
+    monkeypatch.setattr("coreset_bench.sweep.perform.find_optimum", found)
+
+
 def test_a_cost_below_the_bound_has_no_alpha(lab, monkeypatch):
-    false_bound = Bracket(None, np.zeros((1, 1)), 101.0, 101.0)
-    monkeypatch.setattr("coreset_bench.sweep.perform.find_optimum", lambda *_: false_bound)
+    with_bracket(monkeypatch, 101.0, 101.0)
     lab.write("first", datasets="line")
     (row,) = lab.run(in_process=True).to_dicts()
     assert row["cost"] < row["opt_lower"]
@@ -53,8 +59,7 @@ def test_a_cost_below_the_bound_has_no_alpha(lab, monkeypatch):
 
 
 def test_a_narrow_bracket_shows_two_different_ends(lab, monkeypatch):
-    narrow = Bracket(None, np.zeros((1, 1)), 0.5, 0.5000001)
-    monkeypatch.setattr("coreset_bench.sweep.perform.find_optimum", lambda *_: narrow)
+    with_bracket(monkeypatch, 0.5, 0.5000001)
     lab.write("first", datasets="line")
     assert "OPT is in [0.5, 0.5000001]" in lab.invoke("--in-process").stdout
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from coreset_bench import InputError
-from coreset_bench.optimum.certificate import plain_space
+from coreset_bench.optimum.checking import plain_space
 from coreset_bench.verify.check import check
 from coreset_bench.verify.reader import Certificate
 from support.certificates import arrays_of, verified

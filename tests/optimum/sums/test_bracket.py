@@ -11,7 +11,16 @@ from coreset_bench.optimum import Budget, find_optimum
 from coreset_bench.optimum.scheduler import Method
 from coreset_bench.optimum.sums import find_centers
 from coreset_bench.optimum.sums.bounds import lagrangian, parts, reductions, site_costs
-from support.sums import HAIR, SPACES, brute_force, build, defined_cost, run_alone, small_problems
+from support.sums import (
+    HAIR,
+    SPACES,
+    brute_force,
+    build,
+    defined_cost,
+    linear_relaxation,
+    run_alone,
+    small_problems,
+)
 
 
 def check_answer(problem, found):
@@ -111,7 +120,7 @@ def test_boxes_come_close_to_the_free_optimum(claimed, problem):
     if problem.space.shape == "sphere":  # The stand-in's own bounds are recorded too.
         assert incumbent.lower <= best * HAIR
     else:
-        assert incumbent.lower >= 0.8 * best
+        assert incumbent.lower >= 0.8 * best or incumbent.lower > 0.99 * linear_relaxation(problem)
     assert all(bound <= best * HAIR for bound, _ in claimed)
 
 

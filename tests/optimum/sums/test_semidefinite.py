@@ -41,7 +41,8 @@ def best_partition(points, weights, k):
 @settings(max_examples=80)
 @given(small_problems(SPACES[:-1], centers=["free"]), st.sampled_from([3e6, 3e7]))
 def test_it_never_passes_the_optimum(claimed, problem, steps):
-    assume(problem.n >= problem.k + 2 and (best := brute_force(problem)) > 0)
+    assume(len(np.unique(problem.points, axis=0)) >= problem.k + 2)
+    assume((best := brute_force(problem)) > 0)
     claimed.clear()
     run_alone(problem, ALONE, steps)
     assert claimed

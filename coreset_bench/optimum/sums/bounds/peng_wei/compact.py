@@ -48,11 +48,8 @@ class Compact(NamedTuple):
 
 
 def compact(relaxation: Relaxation, table: Floats, y: Floats, room: Room) -> Compact | None:
-    u, (size, rank), every = (
-        relaxation.roots,
-        relaxation.vectors.shape,
-        slice(None, None, 1 + len(y) // 16),
-    )
+    u, (size, rank) = relaxation.roots, relaxation.vectors.shape
+    every = slice(None, None, 1 + size // 16)
     cuts, times = np.empty((0, 3), np.uint16), np.empty(0, np.float32)
     if found := relaxation.cuts:
         used = found.multipliers > 0
