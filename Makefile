@@ -65,14 +65,17 @@ SECOND_PYTHON := $(BIN)/python -SP
 SECOND_TESTS = PYTHONPATH=build/$@/site:$$(echo .venv/lib/*/site-packages) \
 	$(SECOND_PYTHON) -m pytest -q --dist worksteal --tx '2*popen//python=$(SECOND_PYTHON)'
 COMPILED_TESTS ?= tests/kernels/test_passes.py tests/optimum/kcenter tests/optimum/sums \
-	tests/plugins/algorithms/coresets
+	tests/plugins/algorithms/coresets tests/verify/test_calls.py
+# These are slow, and the others reach the same compiled modules. `make test` runs them.
+SANITIZED ?= -k 'not (reference or published or never_pass or haversine-points or loads_no_solver)'
 SANITIZERS := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 
 sanitize: .venv/locked
 	$(SECOND_BUILD) -C cmake.build-type=None -C install.strip=false \
 		-C 'cmake.define.CMAKE_C_FLAGS=-O1 -g1 $(SANITIZERS)'
 	LD_PRELOAD="$$($(CC) -print-file-name=libasan.so) $$($(CC) -print-file-name=libstdc++.so.6)" \
-		ASAN_OPTIONS=detect_leaks=0 PYTHONMALLOC=malloc $(SECOND_TESTS) --capture=sys $(COMPILED_TESTS)
+		ASAN_OPTIONS=detect_leaks=0 PYTHONMALLOC=malloc $(SECOND_TESTS) --capture=sys \
+		$(SANITIZED) $(COMPILED_TESTS)
 
 # A fresh clone has no base to diff against, so the machine remembers which sources have passed.
 DIGEST = $(firstword $(shell sha256sum $(sort $(NATIVE)) CMakeLists.txt Makefile | sha256sum))

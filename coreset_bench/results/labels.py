@@ -4,6 +4,7 @@ import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from functools import cache
 from typing import Any, TypeAlias
 
 from coreset_bench.wording import printable
@@ -38,6 +39,7 @@ def telling(entries: Iterable[tuple[str, dict[str, Any]]]) -> list[dict[str, Any
         for key, value in params.items():
             seen[_owner(name, params, key)][key].append(json.dumps(value))
 
+    @cache
     def varies(owner: Owner, key: str) -> bool:
         return len(set(seen[owner][key])) > 1 or len(seen[owner][key]) < namesakes[owner]
 

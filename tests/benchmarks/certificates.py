@@ -28,7 +28,7 @@ class Certificates:
         self.points, registry = np.random.default_rng(0).random((n, d)), load_registry()
         posed = registry.space("euclidean"), registry.objective(objective)
         problem = cb.Problem.build(self.points, k, *posed, centers=centers)
-        self.bracket = find_optimum(problem, Budget(steps=1e9))
+        self.bracket = find_optimum(problem, Budget(steps=4e8))
         self.content = write_certificate(self.bracket).content
 
     def time_write(self, argument):

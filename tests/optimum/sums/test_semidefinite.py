@@ -107,7 +107,7 @@ def test_every_cluster_obeys_every_cut():
 def test_the_kernels_stay_just_below_the_distance():
     lengths = np.geomspace(1e-6, 1e6, 100_000)
     terms = -np.expm1(-pairs.SHARPNESS[:, None] * np.square(lengths))
-    assert np.array(list(pairs._complements(lengths))) == pytest.approx(terms, rel=1e-13)
+    np.testing.assert_allclose(list(pairs._complements(lengths)), terms, rtol=1e-13)
     assert 0.99 < (pairs.SLOPES @ terms / lengths).max() < 0.9995
 
 
