@@ -9,12 +9,19 @@ endif()
 find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(Threads REQUIRED)
 
+set(C_FROM "" CACHE PATH "The folder of an up-to-date build, whose generated C is then used again")
+if(C_FROM)
+  set(c_folder ${C_FROM})
+else()
+  set(c_folder ${CMAKE_BINARY_DIR})
+endif()
+
 # Cython's support code is most of a small module, so it is compiled once and shared.
 add_custom_command(
   OUTPUT _cyutility.c
   COMMAND Python::Interpreter -m cython -3 --generate-shared ${CMAKE_BINARY_DIR}/_cyutility.c
   VERBATIM)
-python_add_library(_cyutility MODULE _cyutility.c WITH_SOABI)
+python_add_library(_cyutility MODULE ${c_folder}/_cyutility.c WITH_SOABI)
 install(TARGETS _cyutility DESTINATION coreset_bench)
 
 # Builds the Cython `module` as `name`, with any further arguments as compiler flags.
@@ -32,9 +39,9 @@ function(add_module module name)
       DEPENDS ${module}
       DEPFILE ${CMAKE_BINARY_DIR}/${source}.c.dep
       VERBATIM)
-    add_custom_target(${source} DEPENDS ${source}.c)
+    add_custom_target(${source} DEPENDS ${c_folder}/${source}.c)
   endif()
-  python_add_library(${target} MODULE ${source}.c WITH_SOABI)
+  python_add_library(${target} MODULE ${c_folder}/${source}.c WITH_SOABI)
   add_dependencies(${target} ${source})
   set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${folder})
   target_include_directories(${target} PRIVATE ${folder})

@@ -67,11 +67,14 @@ SECOND_TESTS = PYTHONPATH=build/$@/site:$$(echo .venv/lib/*/site-packages) \
 COMPILED_TESTS ?= tests/kernels/test_passes.py tests/optimum/kcenter tests/optimum/sums \
 	tests/plugins/algorithms/coresets tests/verify/test_calls.py
 # These are slow, and the others reach the same compiled modules. `make test` runs them.
-SANITIZED ?= -k 'not (reference or published or never_pass or haversine-points or loads_no_solver)'
+SLOW := reference or published or never_pass or parts_ or haversine-points or no_solver \
+	or closely or come_close or nearly_exact or reach_the or scheduler or stand_in or wide_columns
+SANITIZED ?= -k 'not ($(SLOW))' --hypothesis-profile=brief
 SANITIZERS := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 
-sanitize: .venv/locked
+sanitize: install
 	$(SECOND_BUILD) -C cmake.build-type=None -C install.strip=false \
+		-C 'cmake.define.C_FROM=$(CURDIR)/build' \
 		-C 'cmake.define.CMAKE_C_FLAGS=-O1 -g1 $(SANITIZERS)'
 	LD_PRELOAD="$$($(CC) -print-file-name=libasan.so) $$($(CC) -print-file-name=libstdc++.so.6)" \
 		ASAN_OPTIONS=detect_leaks=0 PYTHONMALLOC=malloc $(SECOND_TESTS) --capture=sys \

@@ -78,10 +78,10 @@ def optima():
         data = read_points(reference(name), **options, weight="population" if is_scaled else None)
         settings = {key: row[key] for key in ("space", "objective", "centers")}
         settings |= {"gamma": float(row["gamma"]), "weights": data.weights}
-        return name, lambda: data.points, k, settings, 10, k <= 20 and row["status"] == "optimal"
+        return name, lambda: data.points, k, settings, 5, k <= 20 and row["status"] == "optimal"
 
     with reference("optima.csv").open() as file:
-        run("The reference optima, 10 s", map(case, csv.DictReader(file)))
+        run("The reference optima, 5 s", map(case, csv.DictReader(file)))
 
 
 def named(cases):
@@ -92,8 +92,8 @@ def hard():
     cases = brackets.MEANS_CASES + brackets.MEDIAN_CASES + brackets.SITE_CASES
     run("The hard brackets", named(cases + brackets.CENTER_CASES))
     run(
-        "Published p-median problems, 10 s",
-        named((*case[:3], 10, None) for case in brackets.published()),
+        "Published p-median problems, 4 s",
+        named((*case[:3], 4, None) for case in brackets.published()),
     )
 
 

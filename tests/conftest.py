@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, settings
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=50, suppress_health_check=HealthCheck
 )
+settings.register_profile("brief", settings.get_profile("seeded"), max_examples=20)
 settings.load_profile("seeded")
 
 
