@@ -44,7 +44,7 @@ function(add_module module name)
   python_add_library(${target} MODULE ${c_folder}/${source}.c WITH_SOABI)
   add_dependencies(${target} ${source})
   set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${folder})
-  target_include_directories(${target} PRIVATE ${folder})
+  target_include_directories(${target} PRIVATE ${folder} coreset_bench/kernels/native)
   # Fused multiply-adds would make the bits depend on the instruction set.
   target_compile_options(${target} PRIVATE -ffp-contract=off -fno-math-errno ${ARGN})
   target_link_libraries(${target} PRIVATE Threads::Threads)

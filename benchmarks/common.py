@@ -83,6 +83,17 @@ def real_points(name: str) -> np.ndarray:
     return np.ascontiguousarray(frame.to_numpy(), np.float64)
 
 
+def clustered_vectors(n: int = 10**6, d: int = 384, clusters: int = 2000) -> np.ndarray:
+    """Unit vectors in float32, in clusters of uneven sizes that are as wide as they are apart."""
+    rng = np.random.default_rng(0)
+    middles, shares = rng.standard_normal((clusters, d), np.float32), rng.lognormal(size=clusters)
+    points = rng.standard_normal((n, d), np.float32)
+    for part in np.array_split(points, 1 + n // 10_000):
+        part += middles[rng.choice(clusters, len(part), p=shares / shares.sum())]
+        part /= np.linalg.norm(part, axis=1, keepdims=True)
+    return points
+
+
 def _glosses() -> np.ndarray:
     """WordNet's definitions, each the normalised mean of its tokens' rows in WordLlama's table."""
     from safetensors.numpy import load_file

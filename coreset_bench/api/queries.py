@@ -9,6 +9,7 @@ from coreset_bench import defaults
 from coreset_bench.data.frames import unframed
 from coreset_bench.errors import InputError
 from coreset_bench.kernels import NormKernel, check_values
+from coreset_bench.kernels.arrays import check_directions
 from coreset_bench.model import Floats, Indices, Mask, Points, Space
 from coreset_bench.model.inputs import as_points, as_weights
 from coreset_bench.registry import load_registry
@@ -56,7 +57,10 @@ def _query(
 ) -> tuple[Space, Points, Points, Floats | None]:
     space = load_registry().space(name, **params)
     points, column, given = unframed(points, weights, centers, space)
-    rows, targets = as_points(points), as_points(cast(ArrayLike, given), "centers")
+    rows = as_points(points, float16=space.reads_float16)
+    targets = as_points(cast(ArrayLike, given), "centers")
+    if rows.itemsize == 2:  # float32's passes are for float32 points.
+        targets = targets.astype(np.float64)
     if targets.shape[1] != (width := space.center_width(rows.shape[1])):
         hint = "; one centre is written [[…]]" if np.ndim(centers) == 1 else ""
         raise InputError(
@@ -70,7 +74,7 @@ def _query(
     if not isinstance(space.passes, NormKernel):  # That one checks as it goes.
         check_values(rows)
         check_values(targets, "centers")
-    if space.check:
+    if space.check and space.check is not check_directions:  # The kernel does that one.
         space.check(rows)
     try:
         space.check_centers(targets)

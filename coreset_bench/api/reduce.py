@@ -41,7 +41,7 @@ def reduce(
     plugins = resolve(load_registry(), space, objective, algorithm, params, time_limit)
     stream = Stream(k, *plugins, seed=seed, gamma=gamma, slack=slack, centers=centers)
     given, column, _ = unframed(points, weights, None, stream.space)
-    rows = as_points(given)
+    rows = as_points(given, float16=True)  # The stream widens a part at a time.
     whole = rows, None if column is None else as_weights(column, len(rows))
     try:
         return summarise(stream, lambda: [whole], scheduler)

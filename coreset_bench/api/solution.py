@@ -1,20 +1,25 @@
 """What `solve` returns."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from coreset_bench.api.queries import nearest
+from coreset_bench.data.frames import by_names
 from coreset_bench.data.replacing import replacing
 from coreset_bench.errors import InputError
-from coreset_bench.model import Floats, Indices, Mask, Points, chunks
+from coreset_bench.kernels.matching import rows_at
+from coreset_bench.model import Floats, Indices, Mask, Points, Problem, chunks
 from coreset_bench.model.bracket import Bracket
 from coreset_bench.model.inputs import spot_rows
 
 FIGURES = "centers", "cost", "lower_bound", "witness", "proof", "ending", "interrupted", "at_least"
+KEPT = *FIGURES, "indices", "_service", "_space", "_columns"
 
 
 class Assignment(NamedTuple):
@@ -26,8 +31,8 @@ class Assignment(NamedTuple):
 class Solution:
     """Whatever has a value for each row or centre is worked out from the points when first read."""
 
-    def __init__(self, bracket: Bracket, rows: Points) -> None:
-        """`rows` are the user's points, those of weight 0 included."""
+    def __init__(self, bracket: Bracket, rows: Points, columns: Sequence[str] = ()) -> None:
+        """`rows` are the user's points, those of weight 0 included. `columns` are a frame's."""
         problem, witness = bracket.problem, bracket.witness
         self.centers = problem.with_fixed(bracket.centers)
         """The new centres, then any fixed ones."""
@@ -38,18 +43,34 @@ class Solution:
         self.ending, self.interrupted = bracket.ending, bracket.ending == "interrupted"
         self.at_least = bracket.at_least
         """Given a radius: no fewer new centres cover within it."""
-        self._bracket, self._problem, self._new, self._rows = (
-            bracket,
-            problem,
-            bracket.centers,
-            rows,
-        )
+        self._space, self._columns, self._new = problem.space, columns, bracket.centers
+        self._data: tuple[Bracket, Points] | None = bracket, rows
         self._solved = self._spot_check()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """All but the points, and what needs them or takes much room."""
+        labels = self.labels.astype(np.min_scalar_type(len(self.centers)))
+        kept = {name: getattr(self, name) for name in KEPT}
+        return kept | {"labels": labels, "outliers": np.flatnonzero(self.outliers), "_data": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        outliers = np.zeros(len(state["labels"]), np.bool_)
+        outliers[state["outliers"]] = True
+        vars(self).update(state, labels=state["labels"].astype(np.int64), outliers=outliers)
 
     def __repr__(self) -> str:
         return f"Solution({', '.join(f'{name}={getattr(self, name)!r}' for name in FIGURES)})"
 
-    @property
+    @cached_property
+    def indices(self) -> Indices | None:
+        """Each new centre's row, the first if several are equal; None unless all are rows."""
+        self._refuse_changed_points()
+        problem = self._problem
+        if problem.family or (rows := rows_at(problem.points, self._new)).min(initial=0) < 0:
+            return None
+        return problem.user_rows(rows)
+
+    @cached_property
     def labels(self) -> Indices:
         """Each row's nearest centre."""
         return self._assignment.labels
@@ -58,7 +79,7 @@ class Solution:
     def distances(self) -> Floats:
         return self._assignment.distances
 
-    @property
+    @cached_property
     def outliers(self) -> Mask:
         """The rows that gamma leaves out, and those of weight 0 beyond every row that counts."""
         return self._assignment.outliers
@@ -73,23 +94,26 @@ class Solution:
         """Each centre's distance to the farthest row that it serves, outliers aside."""
         return self._service[1]
 
+    def predict(self, points: ArrayLike) -> Indices:
+        """The nearest centre to each of other points. A frame's columns are found by name."""
+        return nearest(by_names(points, self._columns), self.centers, self._space)[1]
+
     def assign(self, start: int, stop: int) -> Assignment:
         """The values of some rows, for points too many to hold them all."""
         self._refuse_changed_points()
         problem, points = self._problem, self._rows[start:stop]
+        if problem.source_rows is None:
+            distances, labels = self._nearest(slice(start, stop))
+            return Assignment(labels, distances, self._counted[start:stop] == 0)
         found, labels = problem.space.passes.nearest(points, self.centers)
         distances = np.asarray(found, np.float64)
-        if problem.source_rows is None:
-            inner: slice = slice(start, stop)
-            present: slice | Indices = slice(None)
-        else:
-            inner = slice(*np.searchsorted(problem.source_rows, [start, stop]))
-            present = problem.source_rows[inner] - start
+        inner = slice(*np.searchsorted(problem.source_rows, [start, stop]))
+        present = problem.source_rows[inner] - start
         if problem.space.scaled:
             scales = np.zeros(len(points))
             scales[present] = problem.scales[inner]
             distances = distances * scales
-        outliers = distances > (np.inf if problem.source_rows is None else self.radii.max())
+        outliers = distances > self.radii.max()
         outliers[present] = self._counted[inner] == 0
         return Assignment(labels, distances, outliers)
 
@@ -104,10 +128,33 @@ class Solution:
         from coreset_bench.optimum.certificate import write_certificate
 
         self._refuse_changed_points()
-        written = write_certificate(self._bracket, notes or {})
+        written = write_certificate(self._held[0], notes or {})
         with replacing(Path(path)) as file:
             file.write(written.content)
         return written.claim
+
+    @property
+    def _held(self) -> tuple[Bracket, Points]:
+        if self._data is None:
+            raise InputError(
+                "a pickled solution has no points, which this needs: save a certificate before "
+                "pickling, and take distances from cb.nearest"
+            )
+        return self._data
+
+    @property
+    def _problem(self) -> Problem:
+        return self._held[0].problem
+
+    @property
+    def _rows(self) -> Points:
+        return self._held[1]
+
+    def _nearest(self, rows: slice) -> tuple[Floats, Indices]:
+        """Of the problem's rows. The pass that found the cost may have left them."""
+        if known := self._held[0].nearest:
+            return known.distances[rows].copy(), known.labels[rows].copy()
+        return self._problem.nearest(self._new, rows)
 
     def _spot_check(self) -> bytes:
         return spot_rows(self._rows).tobytes()
@@ -125,14 +172,14 @@ class Solution:
         problem = self._problem
         if not problem.outliers_with(problem.slack).weight:
             return problem.weights
-        return problem.counted_weights(problem.nearest(self._new)[0], problem.slack)
+        return problem.counted_weights(self._nearest(slice(None))[0], problem.slack)
 
     @cached_property
     def _service(self) -> tuple[Floats, Floats]:
         self._refuse_changed_points()
         loads, radii = np.zeros(len(self.centers)), np.zeros(len(self.centers))
         for part in chunks(self._problem.n, 4):
-            distances, labels = self._problem.nearest(self._new, part)
+            distances, labels = self._nearest(part)
             counted = self._counted[part]
             loads += np.bincount(labels, counted, len(loads))
             np.maximum.at(radii, labels, np.where(counted > 0, distances, 0.0))

@@ -12,7 +12,7 @@ from coreset_bench import defaults
 from coreset_bench.api.keywords import unambiguous
 from coreset_bench.api.request import DEFAULT_SECONDS, RADIUS, SEED, resolve
 from coreset_bench.api.solution import Solution
-from coreset_bench.data.frames import unframed
+from coreset_bench.data.frames import coordinate_names, unframed
 from coreset_bench.errors import InputError
 from coreset_bench.model import Algorithm, Centers, Objective, Problem, Space, Summary
 from coreset_bench.model.bracket import Bracket
@@ -60,17 +60,21 @@ def solve(
     ks = checked_range(k) if isinstance(k, range) else [1 if k is None else k]
     where, what, method = resolve(load_registry(), space, objective, algorithm, params, time_limit)
     given, column, kept = unframed(points, weights, fixed, where)
-    rows = as_points(given)
+    halves = method.needs.float16 and where.reads_float16
+    rows = as_points(given, float16=halves)
     settings: dict[str, Any] = {"gamma": gamma, "slack": slack, "centers": centers}
-    problem = Problem.build(rows, ks[0], where, what, weights=column, fixed=kept, **settings)
+    problem = Problem.build(
+        rows, ks[0], where, what, weights=column, fixed=kept, float16=halves, **settings
+    )
     run = method if radius is None else partial(_cover, method, radius)
+    names = coordinate_names(points, weights, where)
     solutions: list[Solution] = []
     for count in ks:
         problem = replace(problem, k=count) if solutions else problem
         rng = np.random.default_rng(SEED.check(seed))
         with waiting_since(start):
             answer = run(problem, rng)
-        solutions.append(Solution(_scored(problem, answer, rng), rows))
+        solutions.append(Solution(_scored(problem, answer, rng), rows, names))
         if solutions[-1].interrupted:
             break
         start = time.monotonic()

@@ -1,7 +1,7 @@
 """A polars or pandas frame as points. Neither library is imported unless its frame is given."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,8 +21,7 @@ def unframed(
     if isinstance(weights, str) and weights not in (names or ()):
         raise unknown_name("weights column", weights, names or ())
     if names is not None:
-        weight = weights if isinstance(weights, str) else getattr(weights, "name", None)
-        used = _coordinates(names, weight if isinstance(weight, str) else None, space)
+        used = _coordinates(names, weights, space)
         if isinstance(weights, str):
             weights = _matrix(points, [names.index(weights)])
         points = _matrix(points, used)
@@ -38,6 +37,21 @@ def unframed(
     return points, weights, fixed
 
 
+def coordinate_names(points: Any, weights: Any, space: Space) -> list[str]:
+    """Those of a frame's columns that `unframed` takes, in its order; none for an array."""
+    names = column_names(points)
+    return [names[at] for at in _coordinates(names, weights, space)] if names else []
+
+
+def by_names(points: Any, wanted: Sequence[str]) -> ArrayLike:
+    """These columns of a frame. An array, or a frame where none are wanted, is as it was."""
+    if not wanted or (names := column_names(points)) is None or names == list(wanted):
+        return cast(ArrayLike, points)
+    if missing := [name for name in wanted if name not in names]:
+        raise InputError(f"the frame lacks the column {brief(missing[0])}, which the points had")
+    return _matrix(points, [names.index(name) for name in wanted])
+
+
 def column_names(values: Any) -> list[str] | None:
     library = type(values).__module__.partition(".")[0]
     if library == "polars" and hasattr(values, "collect"):
@@ -47,8 +61,9 @@ def column_names(values: Any) -> list[str] | None:
     return None
 
 
-def _coordinates(names: Sequence[str], weight: str | None, space: Space) -> list[int]:
-    columns = in_space_order(names, space, weight)
+def _coordinates(names: Sequence[str], weights: Any, space: Space) -> list[int]:
+    weight = weights if isinstance(weights, str) else getattr(weights, "name", None)
+    columns = in_space_order(names, space, weight if isinstance(weight, str) else None)
     for column in columns:
         if is_label(names[column]):
             raise InputError(

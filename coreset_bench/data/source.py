@@ -15,6 +15,7 @@ from coreset_bench.data.npy import ArrayTable
 from coreset_bench.data.options import ReadOptions, check_options
 from coreset_bench.data.table import SAMPLE_ROWS, Chunk, NoRows, SourceTable
 from coreset_bench.errors import InputError
+from coreset_bench.kernels.arrays import REALS
 from coreset_bench.kernels.spill import spilled
 from coreset_bench.model import Indices, Points, PointSet, Space
 
@@ -133,7 +134,7 @@ class PointFile:
         """The file's own array, where that is just the points."""
         if not isinstance(self.table, ArrayTable) or len(self.paths) > 1:
             return None
-        usable = self.table.array.dtype in (np.float32, np.float64)
+        usable = self.table.array.dtype in REALS
         return self.table.array if usable and self.columns == self.table.names else None
 
     def _axes(self, points: Points) -> tuple[str, ...]:

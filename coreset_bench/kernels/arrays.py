@@ -10,13 +10,13 @@ from coreset_bench.errors import InputError
 from coreset_bench.kernels import native
 from coreset_bench.kernels.deadline import seconds_left
 
-Points: TypeAlias = NDArray[np.floating[Any]]  # n × d, float32 or float64, any strides
+Points: TypeAlias = NDArray[np.floating[Any]]  # n × d, of any strides
 Floats: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.int64]
 Mask: TypeAlias = NDArray[np.bool_]
 
-MAX_MAGNITUDE = native.double.max_magnitude
-FLOAT32, FLOAT64 = np.dtype(np.float32), np.dtype(np.float64)
+MAX_MAGNITUDE, MIN_LENGTH = native.double.max_magnitude, native.double.min_length
+FLOAT64, FLOAT32, FLOAT16 = REALS = tuple(map(np.dtype, (np.float64, np.float32, np.float16)))
 CHUNK_CELLS = 1 << 20
 
 
@@ -31,7 +31,7 @@ def chunks(rows: int, width: int = 1) -> Iterator[slice]:
 
 def as_real(array: Points) -> Points:
     """The array itself if the compiled passes can read it, and otherwise a float64 copy."""
-    readable = (array.dtype == FLOAT64 or array.dtype == FLOAT32) and array.flags.aligned
+    readable = array.dtype in REALS and array.flags.aligned
     return array if readable else array.astype(np.float64)
 
 
@@ -48,3 +48,25 @@ def check_values(points: Points, what: str = "points") -> None:
                 f"{what}: row {part.start + row}, column {column} (counted from 0) is "
                 f"{points[part][row, column]}; values must be finite and within ±{MAX_MAGNITUDE:g}"
             )
+
+
+def check_directions(points: Points, what: str = "") -> None:
+    """Refuse the first row that is too short to point anywhere. The values must be usable."""
+    if native.double.check(as_real(points), native.double.norms["cosine"]):
+        return
+    for part in chunks(*points.shape):
+        lengths = np.linalg.norm(np.asarray(points[part], np.float64), axis=1)
+        for row in np.flatnonzero(lengths <= MIN_LENGTH * (1 + 1e-9)):
+            size = f"shorter than {MIN_LENGTH:g}" if points[part][row].any() else "all zeros"
+            raise InputError(
+                f"{what}row {part.start + row} (counted from 0) is {size}, so it has no "
+                "direction and no cosine distance; drop it"
+            )
+
+
+def directions(points: Points) -> Floats:
+    """The rows at length 1. A row of zeros gets the first axis."""
+    vectors = np.array(points, np.float64, order="C")
+    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+    vectors[lengths == 0, 0] = 1
+    return np.divide(vectors, np.where(lengths, lengths, 1)[:, None], out=vectors)

@@ -12,6 +12,7 @@ from coreset_bench.kernels.arrays import (
     Mask,
     Points,
     as_real,
+    check_directions,
     check_values,
     chunks,
 )
@@ -26,10 +27,10 @@ class CompiledKernel(Kernel):
     boxed_axes = 4
     """In so few, a pick visits only the rows near it."""
 
-    def __init__(self, norm: Literal["linf", "euclidean"]) -> None:
+    def __init__(self, norm: Literal["linf", "euclidean", "l1", "cosine"]) -> None:
         super().__init__(self._distance)
-        self.norm = norm
-        self.euclidean = norm == "euclidean"
+        self.norm, self.code = norm, native.double.norms[norm]
+        self.angular = norm == "cosine"
 
     def nearest(self, points: Points, centers: Points) -> tuple[Points, Indices]:
         job = self._job(points, centers)
@@ -40,13 +41,13 @@ class CompiledKernel(Kernel):
                 return narrow, labels
         distances = np.empty(len(points))
         if not native.double.nearest(*job, distances, labels):
-            raise refusal(points, centers)
+            raise self.refusal(points, centers)
         return distances, labels
 
     def pairwise(self, points: Points, centers: Points) -> Floats:
         table = np.empty((len(points), len(centers)))
         if not native.double.pairwise(*self._job(points, centers), table):
-            raise refusal(points, centers)
+            raise self.refusal(points, centers)
         return table
 
     def covered(
@@ -56,7 +57,7 @@ class CompiledKernel(Kernel):
         job, rest = self._job(points, centers), (_column(scales), radius, mask)
         done = _suits_single(job) and native.single.covered(*job, *rest)
         if not (done or native.double.covered(*job, *rest)):
-            raise refusal(points, centers)
+            raise self.refusal(points, centers)
         return mask
 
     def uncovered(
@@ -75,14 +76,14 @@ class CompiledKernel(Kernel):
                 found.append(np.add(rows, part.start, out=rows) if part.start else rows)
             else:
                 return found[0] if len(found) == 1 else np.concatenate(found)
-        raise refusal(points, centers)
+        raise self.refusal(points, centers)
 
     def farthest(
         self, points: Points, centers: Points, scales: Floats | None = None
     ) -> tuple[Floats, Indices]:
         radii, rows = np.empty(len(centers)), np.empty(len(centers), np.int64)
         if not native.double.farthest(*self._job(points, centers), _column(scales), radii, rows):
-            raise refusal(points, centers)
+            raise self.refusal(points, centers)
         return radii, rows
 
     def seeding(
@@ -91,14 +92,14 @@ class CompiledKernel(Kernel):
         if power not in (1, 2):
             return super().seeding(points, draws, start, power, weights)
         gaps, rows = self.gaps(points, start, None), np.empty(len(draws), np.int64)
-        job = as_real(points), self.euclidean, gaps, _column(weights)
+        job = as_real(points), self.code, gaps, _column(weights)
         count = native.double.pick(*job, 0, _column(draws), int(power), rows, np.empty(len(rows)))
         return rows[:count]
 
     def gaps(self, points: Points, centers: Points, scales: Floats | None) -> Floats:
         gaps = np.empty(len(points))
         if not native.double.nearest(*self._job(points, centers), gaps, None):
-            raise refusal(points, centers)
+            raise self.refusal(points, centers)
         return gaps if scales is None else np.multiply(gaps, scales, out=gaps)
 
     def pick_farthest(
@@ -107,7 +108,7 @@ class CompiledKernel(Kernel):
         copied = points.size <= MAX_COPIED_CELLS
         boxed = copied and points.shape[1] <= self.boxed_axes
         batch = count if boxed else max(64, BATCH_CELLS // max(points.size, 1))
-        job = as_real(points), self.euclidean, gaps, _column(scales), floor
+        job = as_real(points), self.code, gaps, _column(scales), floor
         while size := min(batch, count):
             rows, radii = np.empty(size, np.int64), np.empty(size)
             if copied:
@@ -125,19 +126,27 @@ class CompiledKernel(Kernel):
         job, rest = self._job(points, narrowest(points, centers)), (_column(scales), level, bounds)
         done = _suits_single(job) and native.single.tighten(*job, *rest)
         if not (done or native.double.tighten(*job, *rest)):
-            raise refusal(points, centers)
+            raise self.refusal(points, centers)
+
+    def refusal(self, points: Points, centers: Points) -> Exception:
+        """Why a float64 pass gave up: nearly always the InputError that is raised here."""
+        for rows, what in (points, "points"), (centers, "centers"):
+            check_values(rows, what)
+            if self.angular:
+                check_directions(rows, f"{what}: ")
+        return RuntimeError("the points or centres changed during a pass over them")
 
     def _distance(self, points: Floats, center: Floats) -> Floats:
         """The distance of each row to one centre."""
         return self.gaps(np.asarray(points), np.asarray(center)[None], None)
 
-    def _job(self, points: Points, centers: Points) -> tuple[Points, Points, bool]:
-        return as_real(points), as_real(centers), self.euclidean
+    def _job(self, points: Points, centers: Points) -> tuple[Points, Points, int]:
+        return as_real(points), as_real(centers), self.code
 
 
 def narrowest(points: Points, centers: Points) -> Points:
     """The centres in float32, if the points are and nothing is lost."""
-    if points.dtype != FLOAT32:
+    if points.itemsize > 4:
         return centers
     with np.errstate(over="ignore"):
         narrow = centers.astype(np.float32)
@@ -145,9 +154,9 @@ def narrowest(points: Points, centers: Points) -> Points:
 
 
 def gather(points: Points, rows: Indices) -> Points:
-    """`points[rows]`, for rows that are in range."""
-    chosen = np.empty((len(rows), points.shape[1]), points.dtype)
-    (native.single if points.dtype == FLOAT32 else native.double).gather(points, rows, chosen)
+    """`points[rows]`, for rows that are in range, in float32 at the least."""
+    chosen = np.empty((len(rows), points.shape[1]), np.promote_types(points.dtype, FLOAT32))
+    (native.single if chosen.dtype == FLOAT32 else native.double).gather(points, rows, chosen)
     return chosen
 
 
@@ -155,15 +164,8 @@ def at(column: Floats | None, rows: slice | Indices) -> Floats | None:
     return None if column is None else column[rows]
 
 
-def refusal(points: Points, centers: Points) -> Exception:
-    """Why a float64 pass gave up: nearly always the InputError that is raised here."""
-    check_values(points)
-    check_values(centers, "centers")
-    return RuntimeError("the points or centres changed during a pass over them")
-
-
-def _suits_single(job: tuple[Points, Points, bool]) -> bool:
-    return job[0].itemsize == job[1].itemsize == 4 and len(job[1]) <= MAX_SINGLE_CENTERS
+def _suits_single(job: tuple[Points, Points, int]) -> bool:
+    return max(job[0].itemsize, job[1].itemsize) <= 4 and len(job[1]) <= MAX_SINGLE_CENTERS
 
 
 def _column(values: Floats | None) -> Floats | None:

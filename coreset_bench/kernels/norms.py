@@ -1,14 +1,16 @@
-"""The kernel for the L∞ and Euclidean norms."""
+"""The kernel for the L∞, Euclidean and L1 norms, and for the cosine distance."""
 
 import numpy as np
 
 from coreset_bench.errors import InputError
-from coreset_bench.kernels.arrays import Floats, Points, as_real, chunks
-from coreset_bench.kernels.compiled import CompiledKernel, at, gather, narrowest, refusal
+from coreset_bench.kernels.arrays import Floats, Indices, Points, as_real, chunks
+from coreset_bench.kernels.compiled import CompiledKernel, at, gather, narrowest
+from coreset_bench.kernels.matching import places_in
 from coreset_bench.kernels.plain import Picks
 from coreset_bench.kernels.traversal import Traversal
 
 SAMPLED_ROWS = 1 << 14  # With fewer, `covering_radius` takes no sample.
+UNBOXED_AXES, MANY_CENTERS = 16, 8192
 FEW_PICKS = 6  # So few that a whole pass for each is quickest, and needs no memory.
 
 
@@ -22,23 +24,39 @@ class NormKernel(CompiledKernel):
 
     @property
     def cubic(self) -> bool:
-        """Its balls are cubes along the axes. Otherwise it comes from an inner product."""
-        return not self.euclidean
+        """Its balls are cubes along the axes. The other of NORMS comes from an inner product."""
+        return self.norm == "linf"
 
     def ranges(self, d: int, scaled: bool) -> tuple[int, int]:
         """A cube holds a point by 2d linear tests on d + 1 numbers. A Euclidean ball does by one,
         on its centre and ‖centre‖² − r², or on both those terms if there are scales."""
         return (d + 1, 2 * d) if self.cubic else (d + 1 + scaled, 1)
 
+    def nearest(self, points: Points, centers: Points) -> tuple[Points, Indices]:
+        if not _may_be_centers(points, centers):
+            return super().nearest(points, centers)
+        labels = places_in(centers, points)
+        others = np.flatnonzero(labels < 0)
+        try:
+            found, labels[others] = super().nearest(gather(as_real(points), others), centers)
+        except InputError:
+            raise self.refusal(points, centers) from None
+        distances = np.zeros(len(points), found.dtype)
+        distances[others] = found
+        return distances, labels
+
     def covering_radius(
         self, points: Points, centers: Points, scales: Floats | None = None
     ) -> tuple[float, int]:
+        if _may_be_centers(points, centers):
+            gaps = self._scaled(points, np.asarray(centers, np.float64), scales, slice(None))[0]
+            return float(gaps.max()), int(gaps.argmax())
         if len(points) < SAMPLED_ROWS:
             return super().covering_radius(points, centers, scales)
         try:
             return self._radius_by_cover(as_real(points), centers, scales)
         except InputError:  # It counts rows within a part of the points.
-            raise refusal(points, centers) from None
+            raise self.refusal(points, centers) from None
 
     def traverse(
         self, points: Points, count: int, start: Floats, scales: Floats | None, floor: float = 0.0
@@ -49,7 +67,7 @@ class NormKernel(CompiledKernel):
             try:
                 yield from traversal.run(count, start, floor)
             except InputError:
-                raise refusal(points, start) from None
+                raise self.refusal(points, start) from None
             return
         for _ in range(count):
             radius, row = self.covering_radius(points, start, scales)
@@ -69,6 +87,8 @@ class NormKernel(CompiledKernel):
         radius, row = 0.0, 0
         for part in chunks(n, d // 8):  # However many tie, few rows are copied at once.
             inside = max(known, radius) * (1 - rounding)
+            if self.angular:  # Directions are rounded too, which moves a distance's root.
+                inside = max(inside**0.5 - 2 * rounding, 0) ** 2 or -1.0
             rows = self.uncovered(points[part], narrow, inside, at(scales, part)) + part.start
             gaps = self.gaps(gather(points, rows), centers, at(scales, rows))
             if gaps.max(initial=0) > radius:
@@ -76,5 +96,11 @@ class NormKernel(CompiledKernel):
         return radius, row
 
 
+def _may_be_centers(points: Points, centers: Points) -> bool:
+    """Many of the rows may be, as after near-duplicates are dropped. Those need no search."""
+    return centers.shape[1] > UNBOXED_AXES and len(centers) >= max(MANY_CENTERS, len(points) / 3)
+
+
 CUBIC, EUCLIDEAN = NormKernel("linf"), NormKernel("euclidean")
+L1, COSINE = NormKernel("l1"), NormKernel("cosine")
 NORMS: dict[str | None, NormKernel] = {kernel.norm: kernel for kernel in (CUBIC, EUCLIDEAN)}

@@ -33,6 +33,8 @@ class Needs:
     fixed: bool = False
     families: bool = False
     """It also takes any space whose centres are not points."""
+    float16: bool = False
+    """It takes float16 points as they are, where the space is on the compiled kernels."""
 
     def takes_objective(self, objective: Objective) -> bool:
         return ... in self.objectives or objective.name in self.objectives

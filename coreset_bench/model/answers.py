@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from coreset_bench.errors import InputError, InvalidAnswer
-from coreset_bench.kernels import CUBIC, Floats, Indices, Points, check_values
+from coreset_bench.kernels import Floats, Indices, Points, check_values
+from coreset_bench.kernels.matching import rows_at
 from coreset_bench.model.bracket import Bracket
 from coreset_bench.model.inputs import as_column, as_points
 from coreset_bench.model.problem import Problem
@@ -89,11 +90,8 @@ def _checked_summary(problem: Problem, answer: Summary) -> Summary:
 def _checked_centers(problem: Problem, values: ArrayLike) -> Floats:
     centers = _checked_table(values, "centres", problem.space.center_width(problem.d))
     problem.space.check_centers(centers)
-    if problem.sites is not None:
-        distinct = np.unique(centers, axis=0)
-        distances, labels = CUBIC.nearest(problem.sites, distinct)
-        if not np.bincount(labels[distances == 0], minlength=len(distinct)).all():
-            raise InvalidAnswer("centers is 'points', but a centre is not one of the points")
+    if problem.sites is not None and rows_at(problem.sites, centers).min() < 0:
+        raise InvalidAnswer("centers is 'points', but a centre is not one of the points")
     return centers
 
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from coreset_bench.errors import FalseBound
 from coreset_bench.kernels import Floats, Indices
@@ -17,6 +17,11 @@ UNDERFLOW = 1e-150  # A Euclidean distance this short can vanish in its square.
 Ending: TypeAlias = Literal["proved", "finished", "stalled", "limit", "floor", "interrupted"]
 """Why a search ended. The bounds met; or it had nothing more to try; or the limit came, with the
 centres long unchanged, still improving, or not yet past the first answer; or Ctrl-C did."""
+
+
+class Nearest(NamedTuple):
+    distances: Floats
+    labels: Indices
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +44,8 @@ class Bracket:
     """Otherwise the centres are more than k, or scored with slack, and may cost less than OPT."""
     arguments: tuple[Argument, ...] = field(default=(), repr=False)
     """The best of each kind, the best last. A certificate holds the best that fits in it."""
+    nearest: "Nearest | None" = field(default=None, repr=False)
+    """From the pass that gave the cost, if that was kept."""
 
     def __post_init__(self) -> None:
         if self.feasible:

@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike
 
 from coreset_bench.errors import InputError
 from coreset_bench.kernels import Floats, Mask, Points
+from coreset_bench.kernels.arrays import REALS
 
 MAX_DIMENSIONS = 100_000
 MAX_K = 1_000_000
@@ -13,15 +14,16 @@ MIN_WEIGHT, MAX_WEIGHT = 1e-50, 1e50  # Squares of their ratios, times a cost, s
 WEIGHT_RANGE = f"0, or from {MIN_WEIGHT:g} to {MAX_WEIGHT:g}"
 
 
-def as_points(values: ArrayLike, what: str = "points") -> Points:
-    """A read-only n × d view; float32 and float64 are not copied. A flat list is a line."""
+def as_points(values: ArrayLike, what: str = "points", float16: bool = False) -> Points:
+    """A read-only n × d view. float32 and float64 are not copied, nor `float16` if that is asked
+    for. A flat list is a line."""
     if np.ma.is_masked(values):
         raise InputError(f"{what} has masked values; fill them or drop their rows")
     try:
         array = np.asarray(values)
         if array.dtype.kind not in "fiubO":
             raise TypeError(f"they are of type {array.dtype}")
-        if array.dtype not in (np.float32, np.float64) or not array.flags.aligned:
+        if array.dtype not in (REALS if float16 else REALS[:2]) or not array.flags.aligned:
             array = array.astype(np.float64)
     except (TypeError, ValueError) as error:
         raise InputError(f"{what} must be a table of real numbers: {error}") from None

@@ -60,11 +60,15 @@ class Problem:
         weights: ArrayLike | None = None,
         fixed: ArrayLike | None = None,
         is_part: bool = False,
+        float16: bool = False,
         **settings: Any,
     ) -> "Problem":
-        """Check a user's input. `settings` are gamma, slack and centers."""
+        """Check a user's input. `settings` are gamma, slack and centers.
+
+        With `float16`, such points are kept as they are if the space can read them.
+        """
         checked = {key: SETTINGS[key].check(value) for key, value in {"k": k, **settings}.items()}
-        array = as_points(points)
+        array = as_points(points, float16=float16 and space.reads_float16)
         check_values(array)
         refuse_tiny(array)
         if space.check:
@@ -154,6 +158,11 @@ class Problem:
         return self.objective.power == 2 and bool(self.space.norm and not self.space.norm.cubic)
 
     @property
+    def is_spherical(self) -> bool:
+        """The cost sums cosine distances, so a cluster's best centre is its mean direction."""
+        return self.objective.sums and self.objective.power == 1 and self.space.is_angular
+
+    @property
     def masses(self) -> Floats:
         """What multiplies a row's unscaled loss in a sum of powers: its weight, and its scale's."""
         if self.given_scales is None:
@@ -193,6 +202,8 @@ class Problem:
         of its sites.
         """
         points = _rows_of(self.points, rows)
+        if points.itemsize == 2 and not isinstance(rows, slice):
+            points = points.astype(np.float32)
         unit = _ones(len(points))
         if weights is None:
             weights = unit if self.given_weights is None else self.weights[rows]

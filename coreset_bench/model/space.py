@@ -11,7 +11,15 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 import numpy as np
 
 from coreset_bench.errors import InputError
-from coreset_bench.kernels import NORMS, Distance, Floats, Indices, Kernel, NormKernel, Points
+from coreset_bench.kernels import (
+    NORMS,
+    Distance,
+    Floats,
+    Indices,
+    Kernel,
+    NormKernel,
+    Points,
+)
 from coreset_bench.model.parameters import Parameter, Plugin, first_line, parameters_of
 
 if TYPE_CHECKING:
@@ -112,6 +120,15 @@ class Space(Plugin):
     def is_cubic(self) -> bool:
         """It is a norm whose balls are cubes along the axes."""
         return self.norm is not None and self.norm.cubic
+
+    @property
+    def is_angular(self) -> bool:
+        """Rows stand for their directions, and a distance is half their squared chord."""
+        return isinstance(self.kernel, NormKernel) and self.kernel.angular
+
+    @property
+    def reads_float16(self) -> bool:
+        return isinstance(self.kernel, NormKernel)
 
     @cached_property
     def passes(self) -> Kernel:

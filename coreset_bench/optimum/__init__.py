@@ -13,6 +13,7 @@ is a sum. A space whose centres are not points brings its own fit instead. Both 
     scheduler.py      shares the budget between the methods that apply
     lanes.py          runs a method's independent pieces on a thread each
     certificate.py    writes the `Argument` that came with a bound, for `verify` to check
+    chords.py         takes both solvers to the cosine distance
     checking.py       hands a plugin's distance and loss to that check
     budget.py         counts their work, and watches the clock
 
@@ -27,7 +28,7 @@ from coreset_bench.model.bracket import Bracket, is_proved
 from coreset_bench.optimum.budget import Budget, Progress, watch
 from coreset_bench.optimum.family import solve_family
 from coreset_bench.optimum.kcenter import fewest_centers, solve_kcenter
-from coreset_bench.optimum.sums import solve_sums
+from coreset_bench.optimum.sums import settled_centers, solve_sums
 from coreset_bench.primitives.work import STEPS_PER_SECOND
 
 __all__ = [
@@ -38,6 +39,7 @@ __all__ = [
     "fewest_centers",
     "find_optimum",
     "is_proved",
+    "settled_centers",
     "watch",
 ]
 

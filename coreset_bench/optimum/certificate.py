@@ -8,12 +8,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from coreset_bench.errors import InputError
-from coreset_bench.kernels import CUBIC
-from coreset_bench.model import Floats, Indices, Objective, Problem
+from coreset_bench.kernels import NormKernel
+from coreset_bench.kernels.matching import rows_at
+from coreset_bench.model import Floats, Objective, Problem
 from coreset_bench.model.algorithm import plain_params
 from coreset_bench.model.argument import Argument, Arrays
 from coreset_bench.model.bracket import Bracket
 from coreset_bench.optimum import Budget, find_optimum
+from coreset_bench.primitives.rounding import rounding
 from coreset_bench.verify.reader import FORMAT, MAX_PACKING, Certificate, checksum, size_limit
 
 CONCESSION = 2e-10  # A radius is refuted this far below the bound, for the rounding.
@@ -72,28 +74,18 @@ def _settings(bracket: Bracket) -> Arrays:
     problem, centers = bracket.problem, np.asarray(bracket.centers, np.float64)
     if bracket.at_least is not None:
         problem = replace(problem, k=max(bracket.at_least - 1, 0))
-    rows = {} if problem.sites is None else {"center_rows": _rows_at(problem, centers)}
+    rows = {} if problem.sites is None else {"center_rows": rows_at(problem.points, centers)}
     answer = {"centers": centers, **rows, "note_solver_bound": bracket.lower}
     return {"format": FORMAT, **statement(problem, centers), **answer}
 
 
 def _distance(problem: Problem, centers: Floats) -> str | None:
-    if problem.space.passes is not problem.space.norm:
-        from coreset_bench.optimum.checking import has_known_distance
+    if isinstance(kernel := problem.space.passes, NormKernel):
+        return kernel.norm
+    from coreset_bench.optimum.checking import has_known_distance
 
-        if not has_known_distance(problem, problem.with_fixed(centers)[:4]):
-            return "plugin"
-    return problem.space.shape
-
-
-def _rows_at(problem: Problem, centers: Floats) -> Indices:
-    if not len(centers):
-        return np.empty(0, np.int64)
-    distinct, which = np.unique(centers, axis=0, return_inverse=True)
-    distances, labels = CUBIC.nearest(problem.points, distinct)
-    rows = np.zeros(len(distinct), np.int64)
-    rows[labels[distances == 0]] = np.flatnonzero(distances == 0)
-    return rows[which.ravel()]
+    known = has_known_distance(problem, problem.with_fixed(centers)[:4])
+    return problem.space.shape if known else "plugin"
 
 
 def _from_witness(bracket: Bracket) -> tuple[Argument, ...]:
@@ -103,10 +95,13 @@ def _from_witness(bracket: Bracket) -> tuple[Argument, ...]:
         return ()
     rows = np.unique(rows)
     found = find_optimum(problem.subset(rows), Budget(steps=WITNESS_STEPS)).arguments
-    return tuple(
-        replace(each, arrays={**each.arrays, "witness": rows[each.arrays["witness"]]})
-        for each in found
-    )
+
+    def renumbered(step: Argument) -> Argument:
+        if step.then:
+            return replace(step, then=renumbered(step.then))
+        return replace(step, arrays={**step.arrays, "witness": rows[step.arrays["witness"]]})
+
+    return tuple(map(renumbered, found))
 
 
 def _claim(bracket: Bracket, argument: Argument) -> float:
@@ -116,7 +111,13 @@ def _claim(bracket: Bracket, argument: Argument) -> float:
     bound = min(argument.bound, bracket.lower)
     if problem.objective.sums:
         return bound
-    noise = ON_THE_SPHERE if problem.space.embedding else ELSEWHERE
+    if problem.space.is_angular:  # The directions are rounded, by the solver and by the check.
+        drift = 4 * rounding(problem.d) * float(problem.scales.max()) ** 0.5
+        return max((bound * (1 - 4 * CONCESSION)) ** 0.5 - drift, 0.0) ** 2
+    return _conceded(problem, bound, ON_THE_SPHERE if problem.space.embedding else ELSEWHERE)
+
+
+def _conceded(problem: Problem, bound: float, noise: float) -> float:
     return max(bound * (1 - CONCESSION) - noise * float(problem.scales.max()), 0.0)
 
 
@@ -128,6 +129,9 @@ def _with_argument(
     for step in argument.chain:
         if not claim or (step.needs_geometry and settings["distance"] == "plugin"):
             return None
+        if step is not argument and not problem.objective.sums:  # It refutes the stand-in's radius.
+            noise = rounding(problem.d) / float(problem.scales.max()) ** 0.5
+            claim = arrays["chord"] = _conceded(problem, step.bound, noise)
         if (more := step.later(claim) if step.later else {}) is None:
             return None
         arrays |= {**step.arrays, **more}

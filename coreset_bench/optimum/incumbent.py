@@ -10,7 +10,7 @@ from coreset_bench.errors import InputError
 from coreset_bench.kernels.deadline import stop_at
 from coreset_bench.model import Floats, Indices, Problem
 from coreset_bench.model.argument import Argument
-from coreset_bench.model.bracket import Bracket, Ending
+from coreset_bench.model.bracket import Bracket, Ending, Nearest
 from coreset_bench.model.inputs import spot_rows
 from coreset_bench.optimum.budget import Budget, Progress
 from coreset_bench.primitives.sampling import distinct_rows
@@ -65,8 +65,16 @@ class Incumbent:
         if cost < self.upper:
             self.adopt(centers, cost)
 
-    def adopt(self, centers: Floats, cost: float) -> None:
-        self.bracket = replace(self.bracket, centers=centers, upper=cost)
+    def score(self, centers: Floats) -> None:
+        """`offer` them at their cost, and keep the labels that it took to find that."""
+        problem, centers = self.problem, distinct_rows(centers)
+        found = Nearest(*problem.nearest(centers))
+        cost = problem.objective.cost(found.distances, problem.counted_weights(found.distances))
+        if cost < self.upper:
+            self.adopt(centers, cost, found)
+
+    def adopt(self, centers: Floats, cost: float, nearest: Nearest | None = None) -> None:
+        self.bracket = replace(self.bracket, centers=centers, upper=cost, nearest=nearest)
         if not 1 - NOTABLE_GAIN < cost / self._last_gain[0] <= 1:
             self._last_gain = cost or math.inf, self.budget.spent
         self.announce(cost, len(centers))
@@ -114,9 +122,8 @@ class Incumbent:
                 self.offer(first, self.problem.cost(first))
         if (witness := self.bracket.witness) is not None:
             witness = np.sort(witness)  # Every proof names a row once.
-        return replace(
-            self.bracket, centers=distinct_rows(self.centers), witness=witness, ending=ending
-        )
+        centers = self.centers if self.bracket.nearest else distinct_rows(self.centers)
+        return replace(self.bracket, centers=centers, witness=witness, ending=ending)
 
     def _improved(self, improve: Callable[[], None]) -> Ending:
         budget, floor_steps = self.budget, self.budget.spent

@@ -1,6 +1,8 @@
 from coreset_bench.model import Floats, Indices, Points
 
-def move_to_means(points: Points, masses: Floats, labels: Indices, centers: Floats) -> None:
+def move_to_means(
+    points: Points, masses: Floats, labels: Indices, centers: Floats, unit: bool = ...
+) -> None:
     """In place. Labels past the centres are those of fixed ones."""
 
 def nearest_members(points: Points, labels: Indices, centers: Floats) -> Indices:

@@ -2,24 +2,38 @@
 
 import numpy as np
 
-from cython cimport floating
 from libc.math cimport INFINITY, copysign, fabs, sqrt
 from libc.stdint cimport int64_t
 
+from coreset_bench.kernels.native.half cimport from_half
 from coreset_bench.kernels.native.team cimport checkpoint
 
 cdef Py_ssize_t CHECKED_CELLS = 1 << 20  # Read between two checkpoints.
 
+ctypedef fused cell:
+    unsigned short  # The bits of a float16.
+    float
+    double
+
+
+cdef inline double value(cell x) noexcept nogil:
+    if cell is float or cell is double:
+        return x
+    else:
+        return from_half(x)
+
 
 def move_to_means(
-    const floating[:, :] points,
+    const cell[:, :] points,
     const double[:] masses,
     const int64_t[:] labels,
     double[:, ::1] centers,
+    bint unit=False,
 ):
+    """With `unit`, each row counts at length 1."""
     cdef Py_ssize_t k = centers.shape[0], d = centers.shape[1], row, label, axis
     cdef double[:, ::1] sums = np.zeros((k, d + 1))
-    cdef double mass
+    cdef double mass, offset, scale = 1
     cdef Py_ssize_t unchecked = 0
     with nogil:
         for row in range(points.shape[0]):
@@ -27,9 +41,15 @@ def move_to_means(
             label, mass = labels[row], masses[row]
             if label < k:
                 sums[label, d] += mass
+                if unit:
+                    scale = 0
+                    for axis in range(d):
+                        scale += value(points[row, axis]) * value(points[row, axis])
+                    scale = 1 / sqrt(scale)
                 # Offsets, not coordinates, so that data far from the origin keeps its digits.
                 for axis in range(d):
-                    sums[label, axis] += mass * (points[row, axis] - centers[label, axis])
+                    offset = scale * value(points[row, axis]) - centers[label, axis]
+                    sums[label, axis] += mass * offset
         for label in range(k):
             if sums[label, d] > 0:
                 for axis in range(d):
@@ -37,7 +57,7 @@ def move_to_means(
 
 
 def nearest_members(
-    const floating[:, :] points, const int64_t[:] labels, const double[:, ::1] centers
+    const cell[:, :] points, const int64_t[:] labels, const double[:, ::1] centers
 ):
     cdef Py_ssize_t k = centers.shape[0], row, label, axis
     found = np.full(k, -1, np.int64)
@@ -51,7 +71,7 @@ def nearest_members(
             label, square = labels[row], 0
             if label < k:
                 for axis in range(points.shape[1]):
-                    offset = points[row, axis] - centers[label, axis]
+                    offset = value(points[row, axis]) - centers[label, axis]
                     square += offset * offset
                 if square < least[label]:
                     least[label], rows[label] = square, row
@@ -59,7 +79,7 @@ def nearest_members(
 
 
 def descend(
-    const floating[:, :] points,
+    const cell[:, :] points,
     const double[:] masses,
     const int64_t[:] labels,
     double[:, ::1] centers,
@@ -111,7 +131,7 @@ cdef inline int count_cells(Py_ssize_t* unchecked, Py_ssize_t cells) except -1 n
 
 
 cdef void weiszfeld_step(
-    const floating[:, :] points,
+    const cell[:, :] points,
     const double[:] masses,
     const int64_t[::1] members,
     double* center,
@@ -120,14 +140,15 @@ cdef void weiszfeld_step(
     # The nearest row's term is kept exact, where Weiszfeld's would divide by a distance near 0.
     # So the step lands on that row if it is the median, and leaves it at full speed if not.
     cdef Py_ssize_t d = points.shape[1], place, axis, row, anchor = members[0]
-    cdef double held = 0, stiffness = 0, nearest = INFINITY, distance, mass, reach = 0
+    cdef double held = 0, stiffness = 0, nearest = INFINITY, distance, mass, offset, reach = 0
     for axis in range(d):
         pull[axis] = 0
     for place in range(members.shape[0]):
         row, distance = members[place], 0
         mass = masses[row]
         for axis in range(d):
-            distance += (points[row, axis] - center[axis]) * (points[row, axis] - center[axis])
+            offset = value(points[row, axis]) - center[axis]
+            distance += offset * offset
         distance = sqrt(distance)
         if distance < nearest:
             row, anchor, mass, held, distance, nearest = anchor, row, held, mass, nearest, distance
@@ -137,28 +158,28 @@ cdef void weiszfeld_step(
         mass /= distance
         stiffness += mass
         for axis in range(d):
-            pull[axis] += mass * (points[row, axis] - center[axis])
+            pull[axis] += mass * (value(points[row, axis]) - center[axis])
     for axis in range(d):
-        pull[axis] += stiffness * (center[axis] - points[anchor, axis])
+        pull[axis] += stiffness * (center[axis] - value(points[anchor, axis]))
         reach += pull[axis] * pull[axis]
     reach = sqrt(reach)
     reach = (1 - held / reach) / stiffness if reach > held else 0
     for axis in range(d):
-        center[axis] = points[anchor, axis] + reach * pull[axis]
+        center[axis] = value(points[anchor, axis]) + reach * pull[axis]
 
 
 cdef inline bint same_rows(
-    const floating[:, :] points, Py_ssize_t one, Py_ssize_t other
+    const cell[:, :] points, Py_ssize_t one, Py_ssize_t other
 ) noexcept nogil:
     cdef Py_ssize_t axis
     for axis in range(points.shape[1]):
-        if points[one, axis] != points[other, axis]:
+        if value(points[one, axis]) != value(points[other, axis]):
             return False
     return True
 
 
 cdef int linf_descent(
-    const floating[:, :] points,
+    const cell[:, :] points,
     const double[:] masses,
     const int64_t[::1] members,
     double* center,
@@ -186,18 +207,20 @@ cdef int linf_descent(
             count_cells(unchecked, d)
             row, distance, shared = members[place], 0, 0
             for axis in range(d):
-                distance = max(distance, fabs(points[row, axis] - at[axis]))
+                distance = max(distance, fabs(value(points[row, axis]) - at[axis]))
             force = masses[row] * (distance if power == 2 else 1)
             cost += force * distance
             forces += force
             edge = distance * (1 - min(step_size, 0.25))
             for axis in range(d):
-                shares[axis] = max(0.0, fabs(points[row, axis] - at[axis]) - edge)
+                shares[axis] = max(0.0, fabs(value(points[row, axis]) - at[axis]) - edge)
                 shared += shares[axis]
             if shared > 0:
                 force /= shared
                 for axis in range(d):
-                    pull[axis] += copysign(force * shares[axis], points[row, axis] - at[axis])
+                    pull[axis] += copysign(
+                        force * shares[axis], value(points[row, axis]) - at[axis]
+                    )
         if cost < best:
             best = cost
             for axis in range(d):

@@ -9,9 +9,11 @@ from collections import deque
 from collections.abc import Iterator
 from functools import partial
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
+from coreset_bench.kernels.arrays import directions
 from coreset_bench.model import Floats, Indices, Points, Problem
 from coreset_bench.primitives._recenter import descend, move_to_means, nearest_members
 from coreset_bench.primitives.work import CALL_STEPS, pass_steps
@@ -45,7 +47,7 @@ def mean(problem: Problem) -> Floats:
     """The rows' mean by mass, as a table of one centre."""
     center = np.array(problem.points[:1], np.float64)
     for _ in range(2):  # The second pass removes the first one's rounding.
-        move_to_means(problem.points, problem.masses, np.broadcast_to(0, problem.n), center)
+        move_to_means(_cells(problem.points), problem.masses, np.broadcast_to(0, problem.n), center)
     return center
 
 
@@ -61,26 +63,39 @@ def norm_step(
     moved = centers.copy()
     if cubic or power == 1:
         steps = CUBIC_STEPS if cubic else WEISZFELD_STEPS
-        descend(points, masses, labels, moved, cubic, int(power), steps)
+        descend(_cells(points), masses, labels, moved, cubic, int(power), steps)
     else:
-        move_to_means(points, masses, labels, moved)
+        move_to_means(_cells(points), masses, labels, moved)
     return moved
+
+
+def angle_step(
+    points: Points, masses: Floats, labels: Indices, centers: Floats, power: float
+) -> Floats:
+    """A `Space.center_step` for the cosine distance: the mean direction."""
+    means = directions(centers)
+    move_to_means(_cells(points), masses, labels, means, unit=True)
+    return directions(means)
 
 
 def moved_centers(
     problem: Problem, centers: Floats, distances: Floats, labels: Indices, counted: Floats
 ) -> Floats:
     space, losses, power = problem.space, problem.objective.losses, problem.objective.power
-    if power in (1, 2):
+    if space.is_angular and power != 1:  # The multiple of the distance that has the loss's slope.
+        at = np.maximum(distances, 1e-9 * distances.mean())
+        masses = counted * (losses(at * (1 + 1e-6)) - losses(at)) * problem.scales / at
+    elif power in (1, 2):
         masses = counted if problem.given_scales is None else counted * losses(problem.scales)
     else:  # The square that has the loss's slope at each row's distance.
         at = np.maximum(distances, 1e-9 * distances.mean())
         masses = counted * (losses(at * (1 + 1e-6)) - losses(at)) * (problem.scales / at) ** 2
         masses[distances < at] = 0  # A row at the centre would hold it there.
     step = space.center_step or partial(norm_step, cubic=space.is_cubic)
+    step = angle_step if space.is_angular else step
     moved = step(problem.points, masses, labels, centers, 1 if power == 1 else 2)
     if problem.sites is not None or not space.allows(moved):
-        rows = nearest_members(problem.points, labels, moved)
+        rows = nearest_members(_cells(problem.points), labels, moved)
         moved = np.where(rows[:, None] >= 0, problem.points[rows], centers)
     if _steps_surely(problem):
         return moved
@@ -97,7 +112,7 @@ def moved_centers(
 
 
 def _halves_steps(problem: Problem) -> bool:
-    return problem.sites is None and problem.objective.power not in (1, 2)
+    return problem.sites is None and problem.objective.power not in _sure_powers(problem)
 
 
 def round_steps(problem: Problem) -> float:
@@ -116,5 +131,14 @@ def round_steps(problem: Problem) -> float:
 
 
 def _steps_surely(problem: Problem) -> bool:
-    offered = problem.space.center_step or problem.space.norm
-    return bool(offered) and problem.sites is None and problem.objective.power in (1, 2)
+    offered = problem.space.center_step or problem.space.norm or problem.space.is_angular
+    return bool(offered) and problem.sites is None and not _halves_steps(problem)
+
+
+def _sure_powers(problem: Problem) -> tuple[int, ...]:
+    return (1,) if problem.space.is_angular else (1, 2)
+
+
+def _cells(points: Points) -> Any:
+    """Cython has no float16."""
+    return points.view(np.uint16) if points.itemsize == 2 else points

@@ -1,5 +1,6 @@
 """Ways of picking rows that the core and the plugins share."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from coreset_bench.kernels import Floats, Indices, Picks
 from coreset_bench.kernels.deadline import interruptibly
 from coreset_bench.kernels.plain import joined
 from coreset_bench.model import Problem
+from coreset_bench.primitives.rounding import rounding
 
 FEW_ROWS = 256
 
@@ -43,6 +45,11 @@ def farthest_first(problem: Problem, count: int, first: int = 0) -> tuple[Indice
     return joined(traverse(problem, count, first))
 
 
+def beyond(radius: float) -> float:
+    """The floor at which `traverse` stops with every row within this radius."""
+    return math.nextafter(radius, math.inf)
+
+
 def traverse(problem: Problem, count: int, first: int, floor: float = 0.0) -> Picks:
     """`farthest_first` as it goes, for as long as some row is at least `floor` away."""
     start = problem.fixed
@@ -62,6 +69,26 @@ def farthest_first_factor(scales: Floats) -> float:
     when it was picked, which gives R ≤ ρ(1 + t)/(1 − t). One of the two factors is at most 3.
     """
     return min(3.0, 1 + float(scales.max()) / float(scales.min()))
+
+
+def proves_by_traversal(problem: Problem) -> bool:
+    """Farthest-first bounds OPT in a metric, and in the cosine distance, whose root is one."""
+    return problem.space.metric or problem.space.is_angular
+
+
+def traversal_factor(problem: Problem, rows: Indices | slice = slice(None)) -> float:
+    """`farthest_first_factor`, in any space that `proves_by_traversal`."""
+    if problem.space.is_angular:
+        return farthest_first_factor(np.sqrt(problem.scales[rows])) ** 2
+    return farthest_first_factor(problem.scales[rows])
+
+
+def sharing_radii(problem: Problem, rows: Indices, radii: Floats) -> Floats:
+    """At less than its own, none of these picks shares a centre with an earlier one."""
+    if problem.space.is_angular and len(rows):  # The directions are rounded.
+        drift = rounding(problem.d) * float(problem.scales[rows].max()) ** 0.5
+        radii = np.maximum(np.sqrt(radii) - drift, 0) ** 2
+    return radii / traversal_factor(problem, rows)
 
 
 def first_seed(problem: Problem, rng: np.random.Generator) -> Indices:
@@ -93,7 +120,9 @@ def largest(values: Floats, count: int) -> Indices:
     return places
 
 
-def shuffled_rows(problem: Problem, rng: np.random.Generator) -> Indices:
+def shuffled_rows(problem: Problem, rng: np.random.Generator, count: int | None = None) -> Indices:
+    if count is not None and count < problem.n:
+        return rng.choice(problem.n, count, replace=False)
     return interruptibly(30 * problem.n, lambda: rng.permutation(problem.n))
 
 
@@ -108,7 +137,8 @@ def distinct_rows(table: NDArray[Any]) -> NDArray[Any]:
         factors = np.random.default_rng(0).integers(2**63, size=packed.shape[1], dtype=np.uint64)
         sums = packed.view(np.uint64) @ (factors | 1)
         _, groups, counts = np.unique(sums, return_inverse=True, return_counts=True)
-        keep = counts[groups] == 1
+        if (keep := counts[groups] == 1).all():
+            return packed
     elif len(set(keys.tolist())) == len(keys):
         return packed
     shared = np.flatnonzero(~keep)

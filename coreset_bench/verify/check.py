@@ -108,9 +108,10 @@ def _lower_bound(
         return 0.0
     require(problem.k > 0 and len(set(steps)) == len(steps), "its argument is malformed")
     is_largest = problem.objective is LARGEST
-    if len(steps) > 1 and steps[0] in reductions.STEPS and not is_largest:
+    if len(steps) > 1 and steps[0] in (("angles",) if is_largest else reductions.STEPS):
         simpler, implied = reductions.STEPS[steps[0]](problem, file)
-        return implied(_lower_bound(simpler, file, steps[1:], math.inf))
+        claim = float(file.floats("chord", low=0)) if is_largest else math.inf
+        return implied(_lower_bound(simpler, file, steps[1:], claim))
     proofs = REFUTATIONS if is_largest else BOUNDS
     require(len(steps) == 1 and steps[0] in proofs, "its argument is not one for this objective")
     lower = proofs[steps[0]](problem, file, claim)

@@ -5,9 +5,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from coreset_bench.verify.problem import Objective, Problem, moves
+from coreset_bench.verify.problem import LARGEST, Objective, Problem, moves
 from coreset_bench.verify.reader import Certificate, require
-from coreset_bench.verify.spaces import EARTH_KM, EUCLIDEAN, NORMS, SPHERE, rounding, unit_vectors
+from coreset_bench.verify.spaces import (
+    COSINE,
+    EARTH_KM,
+    EUCLIDEAN,
+    NORMS,
+    SPHERE,
+    directions,
+    rounding,
+    unit_vectors,
+)
 
 Step = tuple[Problem, Callable[[float], float]]
 
@@ -76,6 +85,38 @@ def chords(problem: Problem, file: Certificate) -> Step:
     )
 
 
+def angles(problem: Problem, file: Certificate) -> Step:
+    """A cosine distance is half the squared chord between unit vectors, which are rounded.
+
+    With g(v) = 1 − √(1 − v), a cap of cosine distance g(r²) fits a ball of radius r. A cluster of
+    variance v costs g(v) for each unit of its mass, and g is convex.
+    """
+    is_largest, z = problem.objective is LARGEST, problem.objective.power
+    require(problem.space is COSINE and (is_largest or z), "angles need the cosine and a power")
+    points, fixed, scales = (
+        directions(problem.points),
+        directions(problem.fixed),
+        problem.scales**0.5,
+    )
+    objective = LARGEST if is_largest else Objective.of_power(2 * z)
+    flat = replace(
+        problem, points=points, fixed=fixed, scales=scales, space=EUCLIDEAN, objective=objective
+    )
+    mass, drift = 1 if is_largest else flat.masses.sum(), rounding(problem.d)
+    is_free = not (problem.on_points or len(fixed))
+
+    def implied(lower: float) -> float:
+        if is_largest:
+            square = max(lower * (1 - rounding(0)) - drift * scales.max(), 0) ** 2
+        else:
+            square = (_less_the_move(flat, mass * drift ** (2 * z))(lower) / mass) ** (1 / z)
+        if is_free and ((scales == 1).all() if is_largest else z == 1):
+            return float(mass * square / (1 + np.sqrt(1 - square)) * (1 - rounding(0)))
+        return float(mass * (square / 2) ** (z or 1) * (1 - rounding(8 * z)))
+
+    return flat, implied
+
+
 def _less_the_move(problem: Problem, cost: float) -> Callable[[float], float]:
     """Minkowski's inequality: OPT's z-th root changes by no more than that of the move's cost."""
     z, error = problem.objective.power, rounding(problem.n + 1000)
@@ -96,4 +137,4 @@ def holder(problem: Problem, file: Certificate) -> Step:
     return simpler, lambda lower: (lower ** (1 / p) / norm) ** z
 
 
-STEPS = {step.__name__: step for step in (projected, merged, snapped, chords, holder)}
+STEPS = {step.__name__: step for step in (projected, merged, snapped, chords, angles, holder)}

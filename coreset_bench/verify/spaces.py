@@ -50,6 +50,18 @@ def _arcs(points: Floats, centers: Floats) -> Floats:
     return np.asarray(2 * EARTH_KM * np.arctan2(cdist(ours, theirs), cdist(ours, -theirs)))
 
 
+def directions(points: Floats) -> Floats:
+    rows = np.asarray(points, float)
+    lengths = np.sqrt(np.square(rows).sum(axis=1, keepdims=True))
+    require((lengths > 1e-145).all(), "a row or a centre has no direction")
+    return np.asarray(rows / lengths)
+
+
+def _cosines(points: Floats, centers: Floats) -> Floats:
+    """1 − cos, as half the squared chord, which keeps the digits of a small angle."""
+    return np.asarray(cdist(directions(points), directions(centers), "sqeuclidean") / 2)
+
+
 def _linear(points: Floats, factors: Floats, constants: Floats) -> Floats:
     """At least |points · factors + constants|. The terms may cancel, so it takes more digits."""
     rows, factors = points.astype(np.longdouble), factors.astype(np.longdouble).T
@@ -78,16 +90,18 @@ def _to_subspace(points: Floats, centers: Floats) -> Floats:
 
 EUCLIDEAN = Space("euclidean", cdist, noise=SHORTEST)
 LINF = Space("linf", partial(cdist, metric="chebyshev"))
+L1 = Space("l1", partial(cdist, metric="cityblock"))
+COSINE = Space("cosine", _cosines, metric=False, noise=2 * rounding(100_000))
 SPHERE = Space("sphere", _arcs, noise=EARTH_KM * rounding(4))
 HYPERPLANE = Space("hyperplane", _to_hyperplane, metric=False)
 SUBSPACE = Space("subspace", _to_subspace, metric=False)
 REGRESSION = Space("regression", _residuals, metric=False)
 NORMS, FLATS = (EUCLIDEAN, LINF), (HYPERPLANE, SUBSPACE, REGRESSION)
-SPACES = {space.name: space for space in (*NORMS, SPHERE, *FLATS)}
+SPACES = {space.name: space for space in (*NORMS, L1, COSINE, SPHERE, *FLATS)}
 
 
 def is_center_width(space: Space, d: int, width: int) -> bool:
     widths = {HYPERPLANE: [d + 1], SUBSPACE: range(d, d * d, d), REGRESSION: [d - 1, d]}
-    if not space.metric and space not in FLATS:  # A plugin's centres need not be points.
+    if not space.metric and space not in SPACES.values():  # A plugin's centres need not be points.
         return True
     return width in widths.get(space, [d]) and (space is not SPHERE or d == 2)

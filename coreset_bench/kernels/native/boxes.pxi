@@ -106,7 +106,7 @@ cdef Columns halve(
 
 
 cdef inline specialized reach_box(
-    Box box, Columns centers, Py_ssize_t d, bint euclidean, real* nearest, real* surest
+    Box box, Columns centers, Py_ssize_t d, Norm norm, real* nearest, real* surest
 ) noexcept nogil:
     """Each centre's least reach to the box, and the least reach at which one covers all of it."""
     cdef lanes near, far, x, below, above, least_far = splat(INFINITY)
@@ -116,8 +116,8 @@ cdef inline specialized reach_box(
         for j in range(d):
             x = load(centers.x + j * centers.stride + v * LANES)
             below, above = splat(box.low[j]) - x, x - splat(box.high[j])
-            near = extend(near, greater(greater(below, above), splat(0)), euclidean)
-            far = extend(far, lesser(below, above), euclidean)
+            near = extend(near, greater(greater(below, above), splat(0)), norm)
+            far = extend(far, lesser(below, above), norm)
         store(nearest + v * LANES, near)
         least_far = lesser(least_far, far)
     surest[0] = least(least_far)
@@ -127,7 +127,7 @@ cdef real try_closest(
     Sieve* sieve, Columns points, Columns centers, Py_ssize_t stacked, real surest
 ) noexcept nogil:
     """A box's corners overstate how far its points are. Measure them, against the closest few."""
-    cdef real limit = surest / (20 * 20 if sieve.query.euclidean else 20)
+    cdef real limit = surest / (20 * 20 if sieve.query.norm == EUCLIDEAN else 20)
     cdef Py_ssize_t count = choose(sieve.near, centers.count, limit, False, sieve.chosen)
     cdef Columns closest = part(sieve.centers, stacked, count)
     if not 0 < 4 * count <= centers.count or stacked + count > sieve.centers.count:
@@ -147,10 +147,12 @@ cdef void sift(
     cdef Found leaf = sieve.leaf, found = sieve.found
     cdef Columns moved, rivals
     cdef real surest
-    if query.euclidean:
-        reach_box(sieve.box, centers, d, True, sieve.near, &surest)
+    if query.norm == EUCLIDEAN:
+        reach_box(sieve.box, centers, d, EUCLIDEAN, sieve.near, &surest)
+    elif query.norm == LINF:
+        reach_box(sieve.box, centers, d, LINF, sieve.near, &surest)
     else:
-        reach_box(sieve.box, centers, d, False, sieve.near, &surest)
+        reach_box(sieve.box, centers, d, L1, sieve.near, &surest)
     if surest > query.enough and points.count <= 4 * TILE and centers.count >= 4 * TILE:
         surest = try_closest(sieve, points, centers, stacked, surest)
     rivals = part(sieve.centers, stacked, 0)

@@ -49,9 +49,10 @@ cdef void fill_buckets(Buckets* buckets, Columns points, int depth) noexcept nog
 
 
 cdef inline lanes as_gap(const Buckets* buckets, lanes reach, const real* scales) noexcept nogil:
-    if not buckets.scaled:
+    if buckets.squared:
         return reach
-    return (root(reach) if buckets.query.euclidean else reach) * load(scales)
+    reach = distances_of(buckets.query, reach)
+    return reach * load(scales) if buckets.scaled else reach
 
 
 cdef real shrink_leaf(const Buckets* buckets, Columns points) noexcept nogil:
@@ -79,7 +80,7 @@ cdef void shrink_buckets(const Buckets* buckets) noexcept nogil:
         for j in range(d):
             x = splat(buckets.center[j])
             x = greater(load(column(boxes, j)) - x, x - load(column(boxes, d + j)))
-            near = extend(near, greater(x, splat(0)), buckets.query.euclidean)
+            near = extend(near, greater(x, splat(0)), buckets.query.norm)
         near = as_gap(buckets, near, column(boxes, 2 * d + 1))
         touched = at_most(load(column(boxes, 2 * d)), near) ^ ALL_LANES
         while touched:
@@ -94,12 +95,12 @@ cdef double farthest_in_buckets(const Buckets* buckets, int64_t* row) noexcept n
     cdef const real* widest = column(buckets.boxes, 2 * d)
     cdef const real* gaps = column(buckets.points, d + 1)
     cdef real first = INFINITY, tied = greatest_of(widest, buckets.boxes.count)
-    cdef real radius = distance_of(tied, buckets.squared)
+    cdef real radius = distance_of(buckets.query, tied) if buckets.squared else tied
     cdef unsigned leaves
     cdef lanes numbers
     if radius == 0:
         return 0
-    while buckets.squared and distance_of(next_real(tied, 0), True) == radius:
+    while buckets.squared and distance_of(buckets.query, next_real(tied, 0)) == radius:
         tied = next_real(tied, 0)
     for v in range(vectors(buckets.boxes.count)):
         leaves = at_most(splat(tied), load(widest + v * LANES))

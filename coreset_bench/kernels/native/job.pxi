@@ -17,8 +17,9 @@ cdef struct Job:
     Py_ssize_t block  # Rows searched together.
     Py_ssize_t task  # Rows that a thread takes at a time.
     bint sifted
-    real low, high  # The magnitudes that this precision can take.
-    bint refused  # Some value was outside them.
+    Screen screen
+    Limits limits
+    bint refused  # Some value was outside the limits.
     const double* scales
     double radius
     # The goal's results:
@@ -36,21 +37,25 @@ cdef struct Worker:
     Found found
     Product product
     Sieve sieve
-    bint sifts
+    Screener screener
+    bint sifts, screens
+    real* staged
+    real* spare
     double* radii
     int64_t* rows
 
 
-cdef real reach_within(double radius, double scale, bint euclidean) noexcept nogil:
+cdef real reach_within(double radius, double scale, const Query* query) noexcept nogil:
     """The largest reach whose distance is at most `radius`; with a scale, a little less."""
     if not radius >= 0:
         return -1
     if scale != 1:
         radius = radius / scale * (1 - 1e-15) if radius > 1e-200 and scale > 0 else 0
-    cdef real reach = min(radius * radius if euclidean else radius, FLT_MAX if SINGLE else DBL_MAX)
-    while distance_of(reach, euclidean) > radius:
+    cdef double near = radius * (2 if query.unit else radius if query.norm == EUCLIDEAN else 1)
+    cdef real reach = min(near, FLT_MAX if SINGLE else DBL_MAX)
+    while distance_of(query, reach) > radius:
         reach = next_real(reach, 0)
-    while distance_of(next_real(reach, INFINITY), euclidean) <= min(radius, DBL_MAX):
+    while distance_of(query, next_real(reach, INFINITY)) <= min(radius, DBL_MAX):
         reach = next_real(reach, INFINITY)
     return reach
 
@@ -59,27 +64,29 @@ cdef inline real next_real(real x, real toward) noexcept nogil:
     return nextafterf(x, toward) if SINGLE else nextafter(x, toward)
 
 
-cdef inline real distance_of(real reach, bint euclidean) noexcept nogil:
-    return <real>sqrt(reach) if euclidean else reach
-
-
 cdef void to_distances(const Job* job, real* reach, Py_ssize_t count) noexcept nogil:
     cdef Py_ssize_t v
-    if job.query.euclidean:
+    if job.query.norm == EUCLIDEAN:
         for v in range(vectors(count)):
-            store(reach + v * LANES, root(load(reach + v * LANES)))
+            store(reach + v * LANES, distances_of(&job.query, load(reach + v * LANES)))
 
 
-cdef void scan_block(
-    const Job* job, Worker* worker, Py_ssize_t first, Columns points
+cdef bint search_block(
+    const Job* job, Worker* worker, Py_ssize_t first, Matrix table, const int* chosen,
+    Columns points,
 ) noexcept nogil:
+    """False if a value is refused."""
     cdef Query query = job.query
     cdef Py_ssize_t i
     cdef double largest = 0
     if job.goal == COVERED and job.scales:
         for i in range(points.count):
             largest = max(largest, job.scales[first + i])
-        query.enough = reach_within(job.radius, largest, query.euclidean)
+        query.enough = reach_within(job.radius, largest, &query)
+    if worker.screens:
+        return screen_block(job, worker, &query, table, chosen, points)
+    if not load_checked(table, chosen, points, job.limits):
+        return False
     if worker.sifts:
         worker.sieve.query, worker.sieve.pairs = &query, 0
         number(points, query.d)
@@ -89,6 +96,27 @@ cdef void scan_block(
             worker.sifts = 3 * worker.sieve.pairs < 2.0 * points.count * job.centers.count
     else:
         scan_best_way(&query, worker.sieve.product, points, job.centers, worker.found)
+    return True
+
+
+cdef bint screen_block(
+    const Job* job, Worker* worker, const Query* query, Matrix table, const int* chosen,
+    Columns points,
+) noexcept nogil:
+    cdef Screener* room = &worker.screener
+    cdef Py_ssize_t i
+    for i from 0 <= i < points.count by PROBES:
+        if not search_by_screen(
+            query, &job.screen, room, table, chosen + i if chosen else NULL,
+            part(points, 0, min(<Py_ssize_t>PROBES, points.count - i)), job.limits, worker.spare,
+            job.centers, Found(worker.found.reach + i, worker.found.label + i),
+        ):
+            return False
+        if not chosen:
+            table.cells += min(<Py_ssize_t>PROBES, points.count - i) * table.row_step
+    # Bytes rule out little where clusters are far tighter than they are apart. Then give them up.
+    worker.screens = room.measured < room.pairs / 6 + 8 * job.centers.count
+    return True
 
 
 cdef void keep_nearest(
@@ -150,8 +178,13 @@ cdef void keep_bounds(
     cdef real* gaps = worker.found.reach
     cdef float* bounds = job.bounds + first
     cdef real margin = 1 + (job.query.d + 4 if SINGLE else 1) * FLT_EPSILON
+    # A direction is known to so many roundings, so a cosine distance only to about its root's.
+    cdef real drift = 6 * (job.query.d + 4) * FLT_EPSILON
     cdef double gap
     to_distances(job, gaps, count)
+    if SINGLE and job.query.unit:
+        for i in range(count):
+            gaps[i] += drift * (sqrtf(gaps[i]) + drift)
     if job.scales:
         for i in range(count):
             gap = gaps[i] * job.scales[first + offsets[i]]
@@ -238,6 +271,9 @@ cdef Py_ssize_t select_rows(
 cdef void run_task(Job* job, Worker* worker, Py_ssize_t row) noexcept nogil:
     cdef Py_ssize_t first, end = min(row + job.task, job.points.n)
     cdef Columns points = worker.points
+    cdef Matrix table
+    cdef const int* chosen
+    cdef bint taken
     while row < end:
         first = row
         if job.goal == BOUNDS:
@@ -249,21 +285,29 @@ cdef void run_task(Job* job, Worker* worker, Py_ssize_t row) noexcept nogil:
         else:
             row = min(first + job.block, end)
             points.count = row - first
-        load_rows(job.points, first, worker.offsets if points.count < row - first else NULL, points)
-        if job.goal == SHRINK:
-            keep_gaps(job, worker.found.reach, first, points)
-        elif any_outside(points, job.points.d, job.low, job.high):
+        table, chosen = job.points, worker.offsets if points.count < row - first else NULL
+        table.cells += first * table.row_step
+        if table.size == 2 or (worker.screens and table.axis_step != table.size):
+            table, chosen = staged(table, chosen, points.count, worker.staged), NULL
+        if job.goal == SHRINK and not table.unit:
+            load_rows(table, 0, chosen, points)
+            taken = True
+        elif job.goal in (CHECK, PAIRWISE, SHRINK):
+            taken = load_checked(table, chosen, points, job.limits)
+        else:
+            taken = search_block(job, worker, first, table, chosen, points)
+        if not taken:
             job.refused = True
             return
+        if job.goal == SHRINK:
+            keep_gaps(job, worker.found.reach, first, points)
         elif job.goal == PAIRWISE:
             keep_pairwise(job, worker.found.reach, first, points)
-        elif job.goal != CHECK:
-            scan_block(job, worker, first, points)
-            if job.goal == NEAREST:
-                keep_nearest(job, worker.found, first, points.count)
-            elif job.goal == COVERED:
-                keep_covered(job, worker.found.reach, first, points.count)
-            elif job.goal == FARTHEST:
-                keep_farthest(job, worker, first, points.count)
-            else:
-                keep_bounds(job, worker, first, points.count)
+        elif job.goal == NEAREST:
+            keep_nearest(job, worker.found, first, points.count)
+        elif job.goal == COVERED:
+            keep_covered(job, worker.found.reach, first, points.count)
+        elif job.goal == FARTHEST:
+            keep_farthest(job, worker, first, points.count)
+        elif job.goal == BOUNDS:
+            keep_bounds(job, worker, first, points.count)

@@ -38,6 +38,7 @@ typedef real lanes __attribute__((vector_size(BYTES)));
 typedef whole wholes __attribute__((vector_size(BYTES)));
 typedef float floats __attribute__((vector_size(BYTES)));
 typedef int32_t ints __attribute__((vector_size(BYTES)));
+typedef uint16_t shorts __attribute__((vector_size(BYTES)));
 
 /* As a return type: compile the function into each caller, with that caller's constants. */
 #define specialized __attribute__((always_inline)) void
@@ -122,6 +123,47 @@ OP floats f_multiply_add(floats a, floats b, floats c) {
 #endif
 }
 
+/* The same 32 bits in every float's lane. */
+OP shorts s_splat(const void *at) { int32_t x; memcpy(&x, at, 4); return (shorts)(x + (ints){0}); }
+OP shorts s_load(const void *at) { shorts v; memcpy(&v, at, BYTES); return v; }
+
+/* To each of `sums`, add two unsigned bytes times two signed ones, modulo 2^16. The two products'
+   own sum must fit 15 bits and a sign. */
+OP shorts add_products(shorts sums, shorts plain, shorts signs) {
+#ifdef X86
+  typedef long long bits __attribute__((vector_size(BYTES)));
+  sums += (shorts)X86(maddubs, epi16)((bits)plain, (bits)signs);
+  __asm__("" : "+v"(sums)); /* GCC would keep two copies of each, and run out of registers. */
+  return sums;
+#else
+  typedef int16_t signed_shorts __attribute__((vector_size(BYTES)));
+  shorts low = (shorts)((signed_shorts)(signs << 8) >> 8), high = (shorts)((signed_shorts)signs >> 8);
+  return sums + (plain & 255) * low + (plain >> 8) * high;
+#endif
+}
+
+/* The sum of each two, taken as signed. */
+OP floats pair_sums(shorts v) {
+#ifdef X86
+  typedef long long bits __attribute__((vector_size(BYTES)));
+  ints sums = (ints)X86(madd, epi16)((bits)v, X86(set1, epi16)(1));
+#else
+  typedef uint32_t words __attribute__((vector_size(BYTES)));
+  ints sums = ((ints)((words)v << 16) >> 16) + ((ints)v >> 16);
+#endif
+  return __builtin_convertvector(sums, floats);
+}
+
+OP unsigned f_at_most(floats a, floats b) {
+#ifdef X86
+  return COMPARE(ps, a, b, _CMP_LE_OQ);
+#else
+  unsigned bits = 0;
+  EACH(a) bits |= (unsigned)(a[i] <= b[i]) << i;
+  return bits;
+#endif
+}
+
 /* A bit for each lane in which a <= b. */
 OP unsigned at_most(lanes a, lanes b) {
 #ifdef X86
@@ -199,6 +241,18 @@ OP lanes zip_low(lanes a, lanes b) { return SHUFFLE(a, b, ZIP_LOW); }
 OP lanes zip_high(lanes a, lanes b) { return SHUFFLE(a, b, ZIP_HIGH); }
 OP lanes evens(lanes a, lanes b) { return SHUFFLE(a, b, EVENS); }
 OP lanes odds(lanes a, lanes b) { return SHUFFLE(a, b, ODDS); }
+
+/* Of LANES vectors. Each stage swaps blocks of one size across the diagonal. */
+#define KEEP_LOW(i) ((i) & BLOCK ? (i) - BLOCK + LANES : (i))
+#define KEEP_HIGH(i) ((i) & BLOCK ? (i) + LANES : (i) + BLOCK)
+#define STAGE(size)                                                                               \
+  for (int at = 0; at < LANES; at++) {                                                            \
+    enum { BLOCK = size < LANES ? size : 1 };                                                     \
+    if (size >= LANES || at & BLOCK) continue;                                                    \
+    lanes low = SHUFFLE(v[at], v[at + BLOCK], KEEP_LOW);                                          \
+    v[at + BLOCK] = SHUFFLE(v[at], v[at + BLOCK], KEEP_HIGH), v[at] = low;                        \
+  }
+OP void transpose(lanes *v) { STAGE(1) STAGE(2) STAGE(4) STAGE(8) }
 
 OP real least(lanes v) {
   for (int left = LANES; left > 1; left /= 2) v = lesser(evens(v, v), odds(v, v));

@@ -4,6 +4,7 @@ cdef extern from "lanes.h" nogil:
     ctypedef double real
     ctypedef double lanes
     ctypedef float floats
+    ctypedef unsigned short shorts
     ctypedef void specialized
     enum:
         SINGLE
@@ -32,6 +33,7 @@ cdef extern from "lanes.h" nogil:
     lanes zip_high(lanes a, lanes b)
     lanes evens(lanes a, lanes b)
     lanes odds(lanes a, lanes b)
+    void transpose(lanes* v)
 
     floats f_load(const void* at)
     void f_store(float* at, floats v)
@@ -40,6 +42,13 @@ cdef extern from "lanes.h" nogil:
     floats f_greater(floats a, floats b)
     floats f_if_less(floats a, floats b, floats yes, floats no)
     floats f_multiply_add(floats a, floats b, floats c)
+
+    unsigned f_at_most(floats a, floats b)
+
+    shorts s_load(const void* at)
+    shorts s_splat(const void* at)
+    shorts add_products(shorts sums, shorts plain, shorts signs)
+    floats pair_sums(shorts v)
 
     int list_reaching(int* rows, const float* values, float level, int first)
 

@@ -1,18 +1,20 @@
 from coreset_bench.kernels.arrays import Floats, Indices, Mask, Points
 
 max_magnitude: float
+min_length: float
+norms: dict[str, int]
 builds: tuple[str, ...]
 
 def unit_vectors(places: Floats, vectors: Floats) -> None: ...
-def check(points: Points) -> bool: ...
+def check(points: Points, norm: int = ...) -> bool: ...
 def nearest(
-    points: Points, centers: Points, euclidean: bool, distances: Points, labels: Indices | None
+    points: Points, centers: Points, norm: int, distances: Points, labels: Indices | None
 ) -> bool: ...
-def pairwise(points: Points, centers: Points, euclidean: bool, table: Floats) -> bool: ...
+def pairwise(points: Points, centers: Points, norm: int, table: Floats) -> bool: ...
 def covered(
     points: Points,
     centers: Points,
-    euclidean: bool,
+    norm: int,
     scales: Floats | None,
     radius: float,
     mask: Mask,
@@ -20,7 +22,7 @@ def covered(
 def tighten(
     points: Points,
     centers: Points,
-    euclidean: bool,
+    norm: int,
     scales: Floats | None,
     level: float,
     bounds: Points,
@@ -28,14 +30,14 @@ def tighten(
 def farthest(
     points: Points,
     centers: Points,
-    euclidean: bool,
+    norm: int,
     scales: Floats | None,
     radii: Floats,
     rows: Indices,
 ) -> bool: ...
 def pick(
     points: Points,
-    euclidean: bool,
+    norm: int,
     gaps: Floats,
     scales: Floats | None,
     floor: float,
@@ -47,7 +49,7 @@ def pick(
 def reaching(bounds: Points, level: float, rows: Indices) -> int: ...
 def pick_in_buckets(
     points: Points,
-    euclidean: bool,
+    norm: int,
     gaps: Floats,
     scales: Floats | None,
     floor: float,
@@ -55,3 +57,25 @@ def pick_in_buckets(
     radii: Floats,
 ) -> int: ...
 def gather(points: Points, rows: Indices, out: Points) -> None: ...
+def propose(
+    points: Points,
+    norm: int,
+    rows: Indices,
+    labels: Indices,
+    centers: Floats,
+    joining: Floats | None,
+    leaving: Floats | None,
+    targets: Indices,
+    reaches: Floats,
+) -> float: ...
+def transfer(
+    points: Points,
+    norm: int,
+    masses: Floats | None,
+    rows: Indices,
+    labels: Indices,
+    targets: Indices,
+    centers: Floats,
+    loads: Floats,
+    sizes: Indices,
+) -> float: ...

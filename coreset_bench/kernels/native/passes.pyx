@@ -13,12 +13,13 @@ from cpython.buffer cimport (
     PyObject_GetBuffer,
 )
 from libc.float cimport DBL_MAX, FLT_EPSILON, FLT_MAX, FLT_MIN
-from libc.math cimport INFINITY, nextafter, nextafterf, sqrt
+from libc.math cimport INFINITY, nextafter, nextafterf, sqrt, sqrtf
 from libc.stdint cimport int64_t
 from libc.stdlib cimport free, malloc
 from libc.string cimport memcpy, memset
 from posix.stdlib cimport posix_memalign
 
+from coreset_bench.kernels.native.half cimport from_half
 from coreset_bench.kernels.native.team cimport checkpoint, run_tasks
 
 from coreset_bench.kernels.threads import thread_count
@@ -27,50 +28,56 @@ include "lanes.pxi"
 include "tiles.pxi"
 include "search.pxi"
 include "product.pxi"
+include "codes.pxi"
+include "screen.pxi"
+include "screened.pxi"
 include "boxes.pxi"
 include "job.pxi"
 include "buckets.pxi"
+include "hartigan.pxi"
 include "plan.pxi"
 include "globe.pxi"
 
 cdef double MAX_MAGNITUDE = 1e100  # Squares, and weighted sums of them, stay finite.
 cdef Py_ssize_t CHECKED_ROWS = 1 << 18  # Picks may visit so many between two checkpoints.
-max_magnitude = MAX_MAGNITUDE
+cdef Py_ssize_t CHECKED_CELLS = 1 << 23
+max_magnitude, min_length = MAX_MAGNITUDE, MIN_LENGTH
+norms = {"linf": LINF, "euclidean": EUCLIDEAN, "l1": L1, "cosine": COSINE}
 builds = ("baseline", "avx2", "avx512")[:runnable_builds()]
 
 
-def check(points):
-    cdef Plan plan = plan_for(CHECK, points, None, None, False)
+def check(points, Norm norm=LINF):
+    cdef Plan plan = plan_for(CHECK, points, None, None, norm)
     return plan.run()
 
 
-def nearest(points, centers, bint euclidean, distances, labels):
-    cdef Plan plan = plan_for(NEAREST, points, centers, None, euclidean)
+def nearest(points, centers, Norm norm, distances, labels):
+    cdef Plan plan = plan_for(NEAREST, points, centers, None, norm)
     plan.job.distances = <real*>address(distances, plan.job.points.n, sizeof(real))
     plan.job.labels = <int64_t*>address(labels, plan.job.points.n, 8)
     plan.job.query.labelled = labels is not None
     return plan.run()
 
 
-def pairwise(points, centers, bint euclidean, table):
-    cdef Plan plan = plan_for(PAIRWISE, points, centers, None, euclidean)
+def pairwise(points, centers, Norm norm, table):
+    cdef Plan plan = plan_for(PAIRWISE, points, centers, None, norm)
     cdef Py_ssize_t cells = plan.job.points.n * plan.job.centers.count
     plan.job.distances = <real*>address(table, cells, sizeof(real))
     return plan.run()
 
 
-def covered(points, centers, bint euclidean, scales, double radius, mask):
-    cdef Plan plan = plan_for(COVERED, points, centers, scales, euclidean)
+def covered(points, centers, Norm norm, scales, double radius, mask):
+    cdef Plan plan = plan_for(COVERED, points, centers, scales, norm)
     plan.job.mask = <unsigned char*>address(mask, plan.job.points.n, 1)
-    plan.job.radius, plan.job.query.enough = radius, reach_within(radius, 1, euclidean)
+    plan.job.radius, plan.job.query.enough = radius, reach_within(radius, 1, &plan.job.query)
     if scales is None:
         plan.job.query.beyond = plan.job.query.enough
     return plan.run()
 
 
-def tighten(points, centers, bint euclidean, scales, double level, bounds):
+def tighten(points, centers, Norm norm, scales, double level, bounds):
     """Bring down the float32 upper `bounds` on the rows' gaps that are at least `level`."""
-    cdef Plan plan = plan_for(BOUNDS, points, centers, scales, euclidean)
+    cdef Plan plan = plan_for(BOUNDS, points, centers, scales, norm)
     plan.job.bounds = <float*>address(bounds, plan.job.points.n, 4)
     plan.job.radius = level
     return plan.run()
@@ -106,8 +113,8 @@ def gather(points, rows, out):
             to[i * table.d + j] = cell(&table, row[i], j)
 
 
-def farthest(points, centers, bint euclidean, scales, radii, rows):
-    cdef Plan plan = plan_for(FARTHEST, points, centers, scales, euclidean)
+def farthest(points, centers, Norm norm, scales, radii, rows):
+    cdef Plan plan = plan_for(FARTHEST, points, centers, scales, norm)
     cdef Py_ssize_t i, c, k = plan.job.centers.count
     cdef double* radius = <double*>address(radii, k, 8)
     cdef int64_t* row = <int64_t*>address(rows, k, 8)
@@ -161,7 +168,7 @@ cdef Py_ssize_t drawn_gap(const Job* job, Py_ssize_t blocks, double draw) noexce
     return row
 
 
-def pick(points, bint euclidean, gaps, scales, double floor, draws, int power, rows, radii):
+def pick(points, Norm norm, gaps, scales, double floor, draws, int power, rows, radii):
     """Pick `rows` one at a time, shrinking the `gaps`, and return how many there were.
 
     With `power` 0, each is the row of the widest gap, while that is at least `floor`. Otherwise
@@ -169,7 +176,7 @@ def pick(points, bint euclidean, gaps, scales, double floor, draws, int power, r
     """
     if SINGLE:
         raise TypeError("rows are picked in float64")
-    cdef Plan plan = plan_for(SHRINK, points, None, scales, euclidean)
+    cdef Plan plan = plan_for(SHRINK, points, None, scales, norm)
     cdef Job* job = &plan.job
     cdef Py_ssize_t i, j, row, count = len(rows), n = job.points.n
     cdef Py_ssize_t blocks = round_up(n, job.block) // job.block
@@ -177,6 +184,7 @@ def pick(points, bint euclidean, gaps, scales, double floor, draws, int power, r
     cdef int64_t* picked = <int64_t*>address(rows, count, 8)
     cdef double* radius = <double*>address(radii, count, 8)
     cdef real* center = plan.reals(job.points.d)
+    cdef Columns alone = Columns(plan.reals(job.points.d * LANES), LANES, 1)
     job.query.centers, job.power = center, power
     job.gaps, job.totals = <double*>address(gaps, n, 8), <double*>plan.take(blocks, 8)
     for i in range(blocks):
@@ -188,16 +196,19 @@ def pick(points, bint euclidean, gaps, scales, double floor, draws, int power, r
         picked[i], radius[i] = row, job.gaps[row]
         if i + 1 < count:
             for j in range(job.points.d):
-                center[j] = cell(&job.points, row, j)
+                store(alone.x + j * LANES, splat(cell(&job.points, row, j)))
+            if job.query.unit:
+                normalise(alone, job.points.d)
+            copy_rows(alone, job.points.d, center)
             plan.run()
     return count if n else 0
 
 
-def pick_in_buckets(points, bint euclidean, gaps, scales, double floor, rows, radii):
+def pick_in_buckets(points, Norm norm, gaps, scales, double floor, rows, radii):
     """As `pick` with `power` 0, on a copy of the points."""
     if SINGLE:
         raise TypeError("rows are picked in float64")
-    cdef Plan plan = plan_for(CHECK, points, None, scales, euclidean)
+    cdef Plan plan = plan_for(CHECK, points, None, scales, norm)
     cdef Py_ssize_t i, count = len(rows), n = plan.job.points.n
     cdef int64_t* picked = <int64_t*>address(rows, count, 8)
     cdef double* radius = <double*>address(radii, count, 8)
@@ -212,3 +223,77 @@ def pick_in_buckets(points, bint euclidean, gaps, scales, double floor, rows, ra
         if (i + 1) * n // CHECKED_ROWS > i * n // CHECKED_ROWS:
             checkpoint()
     return count
+
+
+def propose(points, Norm norm, rows, labels, centers, joining, leaving, targets, reaches):
+    """For each of the `rows`, about the centre of least reach times `joining`.
+
+    A row's own centre, in `labels`, is judged by `leaving` instead, or never chosen if that is
+    None. `reaches` are to a row's own centre if it was judged, and otherwise to its target.
+    It returns how many pairs it measured, or -1 if float32 cannot hold the centres.
+    """
+    if SINGLE:
+        raise TypeError("clusters are held in float64")
+    cdef Plan plan = Plan.__new__(Plan)
+    cdef Matrix table = matrix_of(centers)
+    cdef Proposal job
+    cdef Py_ssize_t i, count = len(rows), k = table.n
+    job.points, job.count = matrix_of(points), count
+    job.points.unit = norm == COSINE
+    job.rows, job.labels = <int64_t*>address(rows, count, 8), <int64_t*>address(labels, count, 8)
+    job.targets, job.reaches = <int64_t*>address(targets, count, 8), <double*>address(reaches, count, 8)
+    job.leaving = <const double*>address(leaving, k, 8)
+    cdef double row_steps = table.d * (k / 4.0 + 20)
+    job.task = PROBES * (1 + <Py_ssize_t>(TASK_STEPS / 4 / row_steps) // PROBES)
+    plan.team = <int>min(<int>thread_count(), 1 + count * row_steps / THREAD_STEPS)
+    plan.open()
+    # An error's direction is as good as random, so its product is about 1/√d of the worst.
+    cdef const double* factors = <const double*>address(joining, k, 8)
+    job.screen = plan.screen(&job.points, &table, factors, min(2 / sqrt(table.d), 1.0))
+    job.rooms = <Screener*>plan.take(plan.team, sizeof(Screener))
+    for i in range(plan.team):
+        job.rooms[i] = plan.screener(job.screen.coding.width)
+    if not prepare_screen(&job.screen, &table, job.rooms):
+        return -1
+    run_tasks(propose_some, &job, round_up(count, job.task) // job.task, plan.team)
+    for i in range(1, plan.team):
+        job.rooms.measured += job.rooms[i].measured
+    return job.rooms.measured
+
+
+def transfer(points, Norm norm, masses, rows, labels, targets, centers, loads, sizes):
+    """Move each of the `rows` in turn to its target, if that pays. Return the change in cost."""
+    if SINGLE:
+        raise TypeError("clusters are held in float64")
+    cdef Matrix table = matrix_of(points)
+    cdef Py_ssize_t i, ahead, unchecked = 0, count = len(rows), k = len(loads), d = table.d
+    cdef Clusters clusters = Clusters(
+        <double*>address(centers, k * d, 8), <double*>address(loads, k, 8),
+        <int64_t*>address(sizes, k, 8), d, norm == COSINE,
+    )
+    cdef const int64_t* row = <int64_t*>address(rows, count, 8)
+    cdef const int64_t* target = <int64_t*>address(targets, count, 8)
+    cdef int64_t* label = <int64_t*>address(labels, count, 8)
+    cdef const double* mass = <const double*>address(masses, table.n, 8)
+    cdef Plan plan = Plan.__new__(Plan)
+    plan.open()
+    cdef double* spare = <double*>plan.take(3 * d, 8)
+    cdef double change = 0
+    table.unit = clusters.unit
+    with nogil:
+        for i in range(count):
+            if label[i] != target[i]:
+                if (unchecked := unchecked + d) > CHECKED_CELLS:
+                    unchecked = 0
+                    with gil:
+                        checkpoint()
+                ahead = i + 1
+                while ahead < count and label[ahead] == target[ahead]:
+                    ahead += 1
+                if ahead < count:
+                    fetch_row(&table, row[ahead])
+                read_row(&table, row[i], spare + 2 * d)
+                change += move_row(
+                    &clusters, spare + 2 * d, mass[row[i]] if mass else 1, label + i, target[i], spare
+                )
+    return change

@@ -19,10 +19,10 @@ cdef Matrix matrix_of(array) except *:
     PyObject_GetBuffer(array, &view, PyBUF_RECORDS_RO)
     try:
         if view.ndim != 2 or view.shape[1] < 1 or not is_real(view.format):
-            raise TypeError("a kernel takes aligned float32 or float64 rows by columns")
+            raise TypeError("a kernel takes aligned floats, in rows by columns")
         return Matrix(
             <const char*>view.buf, view.shape[0], view.shape[1], view.strides[0], view.strides[1],
-            view.itemsize == 4,
+            view.itemsize, False,
         )
     finally:
         PyBuffer_Release(&view)
@@ -30,7 +30,7 @@ cdef Matrix matrix_of(array) except *:
 
 cdef inline bint is_real(const char* kind) noexcept:
     kind += kind[0] == b"<"  # Arrays that come from ctypes spell their byte order out.
-    return kind[0] == b"f" or (kind[0] == b"d" and not SINGLE)
+    return kind[0] == b"e" or kind[0] == b"f" or (kind[0] == b"d" and not SINGLE)
 
 
 cdef void* address(array, Py_ssize_t count, Py_ssize_t size) except? NULL:
@@ -47,10 +47,10 @@ cdef void* address(array, Py_ssize_t count, Py_ssize_t size) except? NULL:
     return start
 
 
-cdef bint pays_to_sift(Py_ssize_t n, Py_ssize_t d, Py_ssize_t k, bint euclidean) noexcept:
-    if n < 4 * TILE or d > (16 if euclidean else 64):
+cdef bint pays_to_sift(Py_ssize_t n, Py_ssize_t d, Py_ssize_t k, Norm norm) noexcept:
+    if n < 4 * TILE or d > (64 if norm == LINF else 16):
         return False
-    return k >= LANES * (32 if euclidean and d >= PRODUCT_MIN_AXES else 10)
+    return k >= LANES * (32 if norm == EUCLIDEAN and d >= PRODUCT_MIN_AXES else 10)
 
 
 @cython.final
@@ -68,6 +68,12 @@ cdef class Plan:
         for i in range(self.owned_count):
             free(self.owned[i])
         free(self.owned)
+
+    cdef int open(self) except -1:
+        self.owned = <void**>malloc((32 + 24 * self.team) * sizeof(void*))
+        if self.owned == NULL:
+            raise MemoryError()
+        return 0
 
     cdef void* take(self, Py_ssize_t count, Py_ssize_t size) except NULL:
         """Memory that starts on a cache line, and lasts as long as the plan."""
@@ -89,7 +95,7 @@ cdef class Plan:
     cdef Columns halvable(self, Py_ssize_t count, Py_ssize_t d) except *:
         return part(self.columns(2 * count + 3 * MAX_DEPTH * LANES, d), 0, count)
 
-    cdef int prepare(self, Goal goal, points, centers, bint euclidean) except -1:
+    cdef int prepare(self, Goal goal, points, centers, Norm norm) except -1:
         cdef Job* job = &self.job
         job.goal, job.points = goal, matrix_of(points)
         cdef Matrix given = job.points if centers is None else matrix_of(centers)
@@ -97,11 +103,17 @@ cdef class Plan:
         cdef bint searches = goal in (NEAREST, COVERED, FARTHEST, BOUNDS)
         if given.d != d or (searches and k == 0):
             raise ValueError(f"a kernel got {k} centres of {given.d} columns for points of {d}")
-        job.query = Query(d, euclidean, goal in (NEAREST, FARTHEST), -1, INFINITY, NULL)
+        job.points.unit = given.unit = norm == COSINE
+        norm = EUCLIDEAN if norm == COSINE else norm
+        cdef bint euclidean = norm == EUCLIDEAN
+        job.query = Query(d, norm, given.unit, goal in (NEAREST, FARTHEST), -1, INFINITY, NULL)
         # Within these, float32 squares and their sums neither overflow nor underflow.
-        job.low = 2.0**-39 if SINGLE and euclidean else 0
-        job.high = 2.0**50 if SINGLE else MAX_MAGNITUDE
-        job.sifted = searches and pays_to_sift(n, d, k, euclidean)
+        job.limits.low = 2.0**-39 if SINGLE and euclidean else 0
+        job.limits.high = 2.0**50 if SINGLE else MAX_MAGNITUDE
+        job.sifted = searches and pays_to_sift(n, d, k, norm)
+        cdef bint screened = (
+            searches and euclidean and d >= SCREEN_MIN_AXES and k >= SCREEN_MIN_CENTERS and n >= TILE
+        )
 
         self.row_steps = (d + 2.0) * ((min(k, 64 << min(d, 20) // 2) if job.sifted else k) + 8)
         self.team = 1
@@ -120,29 +132,34 @@ cdef class Plan:
             # A cover test is so quick that only short blocks let the next arrive in the meantime.
             job.block = min(BLOCK_CELLS // d + 1, 16 * LANES if goal == COVERED else 512)
             job.block = round_up(min(job.block, max(n, 1)), TILE)
+            if screened:
+                job.block = 2 * PROBES
             job.task = <Py_ssize_t>min(TASK_STEPS / self.row_steps, share // 4)
+            if goal == BOUNDS:  # Few rows may be due, and a short block wastes most of a vector.
+                job.task = min(16 * job.task + 16 * job.block, share // 4)
             job.task = round_up(job.task + 1, job.block)
 
-        self.owned = <void**>malloc((16 + 16 * self.team) * sizeof(void*))
-        if self.owned == NULL:
-            raise MemoryError()
+        self.open()
         job.centers.count = k
         if centers is not None and k:
             self.load_centers(given)
         self.hire(searches and euclidean and d >= PRODUCT_MIN_AXES and k >= PRODUCT_MIN_CENTERS)
+        if screened and self.workers.sieve.product:
+            self.hire_screeners()
         return 0
 
+    cdef Matrix readable(self, Matrix table) except *:
+        if table.size != 2:
+            return table
+        return staged(table, NULL, table.n, self.reals(table.n * table.d))
+
     cdef int load_centers(self, Matrix given) except -1:
-        cdef Py_ssize_t i, j
+        cdef Columns centers = self.columns(given.n, given.d)
         cdef real* rows = self.reals(given.n * given.d)
-        for i in range(given.n):
-            for j in range(given.d):
-                rows[i * given.d + j] = cell(&given, i, j)
-        self.job.query.centers = rows
-        self.job.centers = self.columns(given.n, given.d)
-        load_rows(given, 0, NULL, self.job.centers)
-        number(self.job.centers, given.d)
-        self.job.refused = any_outside(self.job.centers, given.d, self.job.low, self.job.high)
+        self.job.refused = not load_checked(self.readable(given), NULL, centers, self.job.limits)
+        copy_rows(centers, given.d, rows)
+        number(centers, given.d)
+        self.job.centers, self.job.query.centers = centers, rows
         return 0
 
     cdef int hire(self, bint by_product) except -1:
@@ -168,7 +185,9 @@ cdef class Plan:
                     origin, shifted, <float*>self.take(d * PRODUCT_ROWS, sizeof(float)),
                     self.reals(d * LANES + k),
                 )
-            worker.sifts = job.sifted
+            if job.points.size == 2 or (by_product and job.points.axis_step != job.points.size):
+                worker.staged = self.reals(block * d)
+            worker.sifts, worker.screens = job.sifted, False
             if job.sifted:
                 worker.sieve.centers = self.columns(4 * k + MAX_DEPTH * LANES, d)
                 worker.sieve.box = Box(self.reals(d), self.reals(d))
@@ -178,13 +197,60 @@ cdef class Plan:
                 worker.sieve.found = worker.found
         return 0
 
+    cdef int hire_screeners(self) except -1:
+        cdef Job* job = &self.job
+        cdef Py_ssize_t i, d = job.points.d, k = job.centers.count
+        cdef Matrix centers = rows_at(job.query.centers, k, d)
+        job.screen = self.screen(&job.points, &centers, NULL, 1.01)
+        if SINGLE:  # The exact search rounds too.
+            job.screen.rounding += 0.55 * (d + 2) * FLT_EPSILON
+            job.screen.drift = 0.55 * (d + 8) * FLT_EPSILON * job.points.unit
+        for i in range(self.team):
+            self.workers[i].screener = self.screener(job.screen.coding.width)
+            self.workers[i].spare = self.reals(d * LANES + k)
+        cdef bint fits = prepare_screen(&job.screen, &centers, &self.workers.screener)
+        for i in range(self.team):
+            self.workers[i].screens = fits
+        return 0
+
+    cdef Screen screen(
+        self, const Matrix* points, const Matrix* centers, const double* factors, float share
+    ) except *:
+        cdef Py_ssize_t i, d = centers.d, k = centers.n, padded = round_up(k, PANEL)
+        cdef float* narrow = <float*>self.take(d, sizeof(float)) if points.size <= 4 else NULL
+        cdef Screen made
+        made.coding = coding_for(d, <double*>self.take(d, sizeof(double)), narrow)
+        made.k, made.share, made.drift = k, share, 0
+        made.rounding = (d // PARTS + 24) * FLT_EPSILON
+        cdef Py_ssize_t width = made.coding.width
+        made.rows = <float*>self.take(k * width, sizeof(float))
+        made.panels = <unsigned char*>self.take(padded * width, 1)
+        made.starts = <unsigned short*>self.take(padded * (width // made.coding.segment + 1), 4)
+        made.factors = <float*>self.take(3 * padded, sizeof(float))
+        made.squares, made.steps = made.factors + padded, made.factors + 2 * padded
+        for i in range(k):
+            made.factors[i] = factors[i] if factors else 1
+        find_origin(centers, <double*>self.take(2 * d, sizeof(double)), &made.coding)
+        return made
+
+    cdef Screener screener(self, Py_ssize_t width) except *:
+        return Screener(
+            <Probe*>self.take(PROBES, sizeof(Probe)),
+            <float*>self.take(PROBES * width, sizeof(float)),
+            <unsigned char*>self.take(2 * PROBES * width, 1),
+            <float*>self.take(PROBES * BOUNDS_STRIDE, sizeof(float)),
+            <double*>self.take(width, sizeof(double)),
+            0, 0,
+        )
+
     cdef Buckets buckets(self, const double* gaps, Py_ssize_t picks) except *:
         """The job's points with their gaps, sorted into as many leaves as `picks` will repay."""
         cdef Job* job = &self.job
         cdef Py_ssize_t i, n = job.points.n, d = job.points.d
         cdef Buckets made
         made.query, made.scaled = &job.query, job.scales != NULL
-        made.squared, made.width = job.query.euclidean and not made.scaled, d + 2 + made.scaled
+        made.squared = job.query.norm == EUCLIDEAN and not (made.scaled or job.query.unit)
+        made.width = d + 2 + made.scaled
         made.leaf_points = max(2 * TILE, 4 * n // (picks + 1)) if d <= MAX_BUCKET_AXES else n
         made.most_leaves = 8 * n // made.leaf_points
         cdef Py_ssize_t leaves = round_up(made.most_leaves + MAX_DEPTH + 1, LANES)
@@ -197,7 +263,7 @@ cdef class Plan:
         made.boxes.count = made.starts[0] = 0
 
         cdef Columns loose = self.halvable(n, d + 2)
-        load_rows(job.points, 0, NULL, loose)
+        load_checked(self.readable(job.points), NULL, loose, job.limits)
         number(loose, d)
         for i in range(n):
             column(loose, d + 1)[i] = gaps[i] * gaps[i] if made.squared else gaps[i]
@@ -227,8 +293,8 @@ cdef bint run_plan_task(void* plan, int seat, Py_ssize_t index) noexcept nogil:
     return not job.refused
 
 
-cdef Plan plan_for(Goal goal, points, centers, scales, bint euclidean):
+cdef Plan plan_for(Goal goal, points, centers, scales, Norm norm):
     cdef Plan plan = Plan.__new__(Plan)
-    plan.prepare(goal, points, centers, euclidean)
+    plan.prepare(goal, points, centers, norm)
     plan.job.scales = <const double*>address(scales, plan.job.points.n, 8)
     return plan

@@ -33,7 +33,7 @@ cdef bint prepare_product(
                 cell(points, (i + 3) * step, j),
                 cell(points, (i + 6) * step, j),
             )
-        origin[j] = middle(middles[0], middles[1], middles[2])
+        origin[j] = 0 if points.unit else middle(middles[0], middles[1], middles[2])
     for i in range(k):
         row = shifted + i * (d + 1)
         length = 0
@@ -101,20 +101,31 @@ cdef void settle(
     found.label[i] = centers.x[query.d * centers.stride + c]
 
 
+cdef void measure_each(
+    const Query* query, real* spare, Columns points, const int* labels, real* out
+) noexcept nogil:
+    """Each point's Euclidean reach to the centre that it names. So must the idle lanes."""
+    cdef Py_ssize_t j, v, d = query.d
+    cdef lanes reach, x
+    for v in range(vectors(points.count)):
+        load_rows(rows_at(query.centers, 0, d), 0, labels + v * LANES, Columns(spare, LANES, LANES))
+        reach = splat(0)
+        for j in range(d):
+            x = load(points.x + j * points.stride + v * LANES)
+            reach = extend(reach, x - load(spare + j * LANES), EUCLIDEAN)
+        store(out + v * LANES, reach)
+
+
 cdef void scan_tile(
     const Query* query, const Product* product, Columns points, Columns centers, Found found
 ) noexcept nogil:
-    cdef Py_ssize_t i, j, v, d = query.d
+    cdef Py_ssize_t i, j, d = query.d
     cdef float[PRODUCT_ROWS] label, lead, length
     cdef int[PRODUCT_ROWS] likely
     cdef unsigned char[PRODUCT_ROWS] sure
-    cdef lanes reach
     cdef const real* x
     cdef float* shifted
     cdef real origin, span
-    cdef Matrix table = Matrix(
-        <const char*>query.centers, 0, d, d * sizeof(real), sizeof(real), SINGLE
-    )
     # Lanes past the last point hold leftovers, and their results are not used.
     for i in range(PRODUCT_ROWS):
         length[i] = 0
@@ -129,13 +140,7 @@ cdef void scan_tile(
     for i in range(PRODUCT_ROWS):
         likely[i] = <int>label[i]
         found.label[i] = label[i]
-    for v in range(vectors(points.count)):
-        load_rows(table, 0, likely + v * LANES, Columns(product.spare, LANES, LANES))
-        reach = splat(0)
-        for j in range(d):
-            x = points.x + j * points.stride + v * LANES
-            reach = extend(reach, load(x) - load(product.spare + j * LANES), True)
-        store(found.reach + v * LANES, reach)
+    measure_each(query, product.spare, points, likely, found.reach)
 
     # With p from the origin and r the reach, any centre as near has ‖c‖ ≤ ‖p‖ + √r. So its score
     # is off by at most (d + 4)·2⁻²⁴·(‖c‖²/2 + ‖p‖‖c‖) ≤ (d + 4)·2⁻²⁴·(2.5‖p‖² + 1.5r). Two scores

@@ -3,7 +3,8 @@
 cdef struct Matrix:
     const char* cells
     Py_ssize_t n, d, row_step, axis_step
-    bint single
+    int size  # Of a cell. Passes read float16 through `staged`.
+    bint unit  # Each row stands for its direction.
 
 cdef struct Columns:
     # Axis j of point i is x[j * stride + i]. The last point is repeated to fill its vector.
@@ -11,12 +12,42 @@ cdef struct Columns:
     real* x
     Py_ssize_t stride, count
 
+cdef struct Limits:
+    real low, high  # The magnitudes, besides 0, that this precision can take.
+
+cdef double MIN_LENGTH = 1e-140
+
 cdef enum:
     AHEAD = 4096  # Bytes to prefetch ahead, so that memory works while the search does.
 
 
 cdef inline real cell(const Matrix* table, Py_ssize_t row, Py_ssize_t axis) noexcept nogil:
-    return read(table.cells + row * table.row_step + axis * table.axis_step, table.single)
+    cdef const char* at = table.cells + row * table.row_step + axis * table.axis_step
+    if table.size == 2:
+        return from_half((<const unsigned short*>at)[0])
+    return read(at, table.size == 4)
+
+
+cdef inline Matrix rows_at(const real* cells, Py_ssize_t n, Py_ssize_t d) noexcept nogil:
+    return Matrix(<const char*>cells, n, d, d * sizeof(real), sizeof(real), sizeof(real), False)
+
+
+cdef Matrix staged(Matrix table, const int* chosen, Py_ssize_t count, real* to) noexcept nogil:
+    """A copy of the first `count` rows, or of the `chosen` ones, that lie end to end."""
+    cdef Py_ssize_t i, j, row, d = table.d
+    cdef const unsigned short* halves
+    cdef Matrix copy = rows_at(to, count, d)
+    for i in range(count):
+        row = chosen[i] if chosen else i
+        halves = <const unsigned short*>(table.cells + row * table.row_step)
+        if table.size == table.axis_step == 2:
+            for j in range(d):
+                to[i * d + j] = from_half(halves[j])
+        else:
+            for j in range(d):
+                to[i * d + j] = cell(&table, row, j)
+    copy.unit = table.unit
+    return copy
 
 
 cdef inline real read(const char* at, bint single) noexcept nogil:
@@ -103,7 +134,7 @@ cdef inline specialized load_wide(
         for i in range(LANES):
             prefetch(rows[i] + axis * size + ahead)
             v[i] = read_lanes(rows[i] + axis * size, single)
-        riffle(v, LANES // 2, first_bit(LANES))
+        transpose(v)
         for i in range(LANES):
             store(x + (axis + i) * stride, v[i])
 
@@ -149,19 +180,48 @@ cdef inline specialized load_typed(
 cdef void load_rows(Matrix table, Py_ssize_t first, const int* chosen, Columns to) noexcept nogil:
     """Fill `to` with the rows from `first` on, or with those at the `chosen` offsets from it."""
     table.cells += first * table.row_step
-    if SINGLE or table.single:
+    if SINGLE or table.size == 4:
         load_typed(table, chosen, True, to)
     else:
         load_typed(table, chosen, False, to)
     pad(to, table.d)
 
 
-cdef bint any_outside(Columns points, Py_ssize_t d, real low, real high) noexcept nogil:
-    cdef lanes marks = splat(0)
+cdef bint load_checked(Matrix table, const int* chosen, Columns to, Limits limits) noexcept nogil:
+    """As `load_rows`, and say whether this precision can take them. Directions get length 1."""
+    load_rows(table, 0, chosen, to)
+    return not any_outside(to, table.d, limits) and (not table.unit or normalise(to, table.d))
+
+
+cdef bint normalise(Columns points, Py_ssize_t d) noexcept nogil:
+    """False if a point is too short to have a direction."""
+    cdef Py_ssize_t j, v
+    cdef lanes squares, scale
+    cdef real* x
+    for v in range(vectors(points.count)):
+        x, squares = points.x + v * LANES, splat(0)
+        for j in range(d):
+            squares = squares + load(x + j * points.stride) * load(x + j * points.stride)
+        if at_most(squares, splat(MIN_LENGTH * MIN_LENGTH)):
+            return False
+        scale = splat(1) / root(squares)
+        for j in range(d):
+            store(x + j * points.stride, load(x + j * points.stride) * scale)
+    return True
+
+
+cdef bint any_outside(Columns points, Py_ssize_t d, Limits limits) noexcept nogil:
+    cdef lanes marks = splat(0), low = splat(limits.low), high = splat(limits.high)
     cdef Py_ssize_t j, v
     for j in range(d):
         for v in range(vectors(points.count)):
-            marks = mark_outside(
-                marks, load(points.x + j * points.stride + v * LANES), splat(low), splat(high)
-            )
+            marks = mark_outside(marks, load(points.x + j * points.stride + v * LANES), low, high)
     return any_marked(marks)
+
+
+cdef void copy_rows(Columns points, Py_ssize_t d, real* to) noexcept nogil:
+    cdef Py_ssize_t i, j, first
+    for first in range(0, points.count, 16):
+        for j in range(d):
+            for i in range(first, min(first + 16, points.count)):
+                to[i * d + j] = points.x[j * points.stride + i]

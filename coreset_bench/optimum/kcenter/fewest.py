@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from coreset_bench.errors import InputError, Unfit
+from coreset_bench.errors import InputError
 from coreset_bench.kernels.plain import joined
 from coreset_bench.model import Floats, Indices, Problem
 from coreset_bench.model.argument import Argument
@@ -13,16 +13,19 @@ from coreset_bench.model.bracket import Bracket, checked_bound
 from coreset_bench.model.inputs import MAX_K
 from coreset_bench.optimum.budget import Budget
 from coreset_bench.optimum.incumbent import Incumbent
-from coreset_bench.optimum.kcenter.arguments import packed
+from coreset_bench.optimum.kcenter.arguments import traversed
 from coreset_bench.optimum.kcenter.demand import SAFETY
 from coreset_bench.optimum.kcenter.floor import lay_floor, offer_picks
 from coreset_bench.optimum.kcenter.solve import tighten
 from coreset_bench.primitives.sampling import (
+    beyond,
     distinct_rows,
     draw_rows,
-    farthest_first_factor,
+    proves_by_traversal,
+    sharing_radii,
     traverse,
 )
+from coreset_bench.primitives.summaries import need_largest_distance
 
 FIRST_EFFORT = 2e7
 
@@ -34,9 +37,7 @@ def fewest_centers(
 
     Its cost is above the radius only if Ctrl-C came before the first cover was complete.
     """
-    if problem.objective.sums or problem.family:
-        other = problem.objective if problem.objective.sums else f"one in {problem.space.name}"
-        raise Unfit(f"a radius needs the largest distance between points as the cost, not {other}")
+    need_largest_distance(problem)
     none = np.empty((0, problem.d))
     if problem.fixed is not None and (cost := problem.cost(none)) <= radius:
         return Bracket(problem, none, 0.0, cost, ending="proved", at_least=0)
@@ -76,10 +77,10 @@ class _Bisection:
             self._cover_all_but_outliers()
         else:
             rows, radii = self.picks = lay_floor(self.cover, self.rng, self.radius)
-            if problem.space.metric and len(rows):  # No ball serves two of the picks this far out.
-                apart = farthest_first_factor(problem.scales[rows]) * self.radius * SAFETY
-                self.at_least = max(int((radii > apart).sum()), 1)
-                self.arguments = [packed(rows[: self.at_least])]
+            if proves_by_traversal(problem) and len(rows):
+                apart = sharing_radii(problem, rows, radii) > self.radius * SAFETY
+                self.at_least = max(int(apart.sum()), 1)
+                self.arguments = [traversed(problem, rows[: self.at_least], self.radius)]
         if self.cover.upper > self.radius:
             raise InputError(f"a radius of {self.radius:g} takes more than {MAX_K:,} centres")
 
@@ -97,7 +98,7 @@ class _Bisection:
 
     def _cover_all_but_outliers(self) -> None:
         """The farthest rows are the outliers, so traverse ever larger samples of the uncovered."""
-        problem, beyond = self.problem, math.nextafter(self.radius, math.inf)
+        problem, floor = self.problem, beyond(self.radius)
         centers, size = np.empty((0, problem.d)), 1
         rest = problem
         if problem.fixed is not None:
@@ -107,7 +108,7 @@ class _Bisection:
                 rest.total_weight > problem.outliers.most and len(centers) <= MAX_K
             ):
                 sample = rest.subset(np.unique(draw_rows(rest, min(size, rest.n), self.rng)))
-                added = sample.points[joined(traverse(sample, sample.n, 0, beyond))[0]]
+                added = sample.points[joined(traverse(sample, sample.n, 0, floor))[0]]
                 centers, size = np.vstack([centers, added]), 2 * size
                 rest = rest.subset(rest.uncovered(added, self.radius))
                 self.cover.announce(math.inf, len(centers))

@@ -3,14 +3,18 @@
 In a metric, its first k + 1 picks are at least its cost r apart. Two share a centre, so OPT ≥ r/2.
 """
 
-import math
-
 import numpy as np
 
 from coreset_bench.model import Floats, Indices
 from coreset_bench.optimum.incumbent import Incumbent
-from coreset_bench.optimum.kcenter.arguments import packed
-from coreset_bench.primitives.sampling import farthest_first_factor, first_pick, traverse
+from coreset_bench.optimum.kcenter.arguments import traversed
+from coreset_bench.primitives.sampling import (
+    beyond,
+    first_pick,
+    proves_by_traversal,
+    sharing_radii,
+    traverse,
+)
 from coreset_bench.primitives.work import scan_steps
 
 
@@ -22,7 +26,7 @@ def lay_floor(
     With a `radius`, it stops sooner if every row is that near.
     """
     problem, first = incumbent.problem, first_pick(incumbent.problem, rng)
-    floor = 0.0 if radius is None else math.nextafter(radius, math.inf)
+    floor = 0.0 if radius is None else beyond(radius)
     batches, count, interrupted = [(np.empty(0, np.int64), np.empty(0))], 0, True
     try:
         for rows, radii in traverse(problem, min(problem.k + 1, problem.n), first, floor):
@@ -43,9 +47,9 @@ def offer_picks(incumbent: Incumbent, rows: Indices, radii: Floats, count: int) 
     # Fixed centres may leave nothing to pick, and an answer needs a centre.
     chosen = rows[:count] if count > 0 and len(rows) else [0]
     centers = np.asarray(problem.points[chosen], np.float64)
-    known = problem.space.metric and not problem.outliers.weight and 0 < count < len(rows)
+    known = proves_by_traversal(problem) and not problem.outliers.weight and 0 < count < len(rows)
     incumbent.offer(centers, float(radii[count]) if known else problem.cost(centers))
     if known and count == k:
         witness = rows[: k + 1]
-        bound = float(radii[k]) / farthest_first_factor(problem.scales[witness])
-        incumbent.prove(bound, "witness", packed(witness), witness)
+        bound = float(sharing_radii(problem, witness, radii[: k + 1])[k])
+        incumbent.prove(bound, "witness", traversed(problem, witness, bound), witness)

@@ -9,6 +9,7 @@ from coreset_bench.kernels.deadline import stop_at
 from coreset_bench.model import Indices, Problem
 from coreset_bench.model.bracket import Bracket
 from coreset_bench.optimum.budget import Budget
+from coreset_bench.optimum.chords import OnChords, has_chords
 from coreset_bench.optimum.incumbent import Incumbent
 from coreset_bench.optimum.kcenter.bounds import BOUNDS
 from coreset_bench.optimum.kcenter.floor import lay_floor
@@ -17,6 +18,7 @@ from coreset_bench.optimum.kcenter.pool import PoolSearch
 from coreset_bench.optimum.kcenter.rims import RIMS
 from coreset_bench.optimum.scheduler import schedule
 from coreset_bench.primitives.sampling import distinct_rows, draw_rows, farthest_first
+from coreset_bench.primitives.work import STEPS_PER_SECOND, pass_steps
 
 LAST_PASS_SECONDS = 0.3  # After Ctrl-C, for scoring centres that only the pool has judged.
 
@@ -44,6 +46,9 @@ def tighten(
     """
     if incumbent.bracket.proved:
         return
+    if has_chords(incumbent.problem):
+        _tighten_on_chords(OnChords(incumbent), order, rng, target)
+        return
     search = PoolSearch(incumbent, order, rng, target)
     try:
         _take_turns(search)
@@ -52,6 +57,18 @@ def tighten(
             search.score()
         raise
     search.score()
+
+
+def _tighten_on_chords(
+    flat: OnChords, order: Indices, rng: np.random.Generator, target: float | None
+) -> None:
+    # The centres found there are scored here, so that much time is kept back.
+    seconds = 3 * pass_steps(flat.problem) / STEPS_PER_SECOND
+    try:
+        with stop_at(flat.budget.deadline - min(seconds, flat.budget.seconds_left / 2)):
+            tighten(flat, order, rng, None if target is None else flat.radius_for(target))
+    finally:
+        flat.hand_back()
 
 
 def _take_turns(search: PoolSearch) -> None:

@@ -3,6 +3,8 @@
 The seeding is k-means++ (Arthur and Vassilvitskii, 2007) with several candidates for each centre,
 of which the one that saves most is kept; Grunau and others (2023) analyse that.
 
+k-means in many dimensions has a quicker way, in means.py.
+
 Centres are added in batches, so that all the rows are read once a batch and not once a centre.
 Within a batch, savings are judged on rows drawn in proportion to their cost.
 """
@@ -16,6 +18,7 @@ import numpy as np
 from coreset_bench.model import Floats, Indices, Problem
 from coreset_bench.optimum.incumbent import Incumbent
 from coreset_bench.optimum.scheduler import Task
+from coreset_bench.optimum.sums import means
 from coreset_bench.optimum.sums.costs import cost_table
 from coreset_bench.optimum.sums.local_search import is_well_sampled, local_search, on_sample, settle
 from coreset_bench.primitives.lloyd import round_steps
@@ -32,28 +35,32 @@ MAX_BATCH_PAIRS = 1 << 21
 STALE = 0.5  # A batch ends once the cost has fallen to this share, and its draws with it.
 
 
-def lay_floor(incumbent: Incumbent, rng: np.random.Generator) -> None:
-    for steps in _floor(incumbent, rng):
+def lay_floor(incumbent: Incumbent, rng: np.random.Generator, effort: float = 1.0) -> None:
+    for steps in _floor(incumbent, rng, effort):
         incumbent.budget.spend(steps)
 
 
-def _floor(incumbent: Incumbent, rng: np.random.Generator) -> Task:
-    problem = incumbent.problem
+def _floor(incumbent: Incumbent, rng: np.random.Generator, effort: float) -> Task:
+    problem, tolerance = incumbent.problem, SETTLED / effort**2
+    if means.applies(problem):
+        yield from means.lay_floor(incumbent, rng, effort)
+        if len(incumbent.centers):
+            return
     centers = yield from _seeds(incumbent, rng)
     if is_well_sampled(problem):
         small = yield from on_sample(incumbent, rng)
-        yield from settle(small, centers, SETTLED)
+        yield from settle(small, centers, tolerance)
         # A few far rows make local optima differ widely, and on a sample swaps cost little.
-        allowance = min(SWAP_ROUNDS * round_steps(problem), MAX_SWAP_STEPS)
+        allowance = effort * min(SWAP_ROUNDS * round_steps(problem), MAX_SWAP_STEPS)
         for steps in local_search(small, rng):
             if (allowance := allowance - steps) < 0:
                 break
             yield steps
         seeded = incumbent.upper
-        yield from settle(incumbent, small.centers, SETTLED)
+        yield from settle(incumbent, small.centers, tolerance)
         if incumbent.upper < seeded:
             return
-    yield from settle(incumbent, centers, SETTLED)
+    yield from settle(incumbent, centers, tolerance)
 
 
 def _seeds(incumbent: Incumbent, rng: np.random.Generator) -> Generator[float, None, Floats]:

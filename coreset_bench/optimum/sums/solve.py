@@ -10,6 +10,7 @@ from coreset_bench.errors import InputError
 from coreset_bench.model import Floats, Problem
 from coreset_bench.model.bracket import Bracket
 from coreset_bench.optimum.budget import Budget
+from coreset_bench.optimum.chords import OnChords, has_chords
 from coreset_bench.optimum.family import solve_family
 from coreset_bench.optimum.incumbent import Incumbent
 from coreset_bench.optimum.scheduler import Method, schedule
@@ -30,11 +31,31 @@ def solve_sums(
     bounds: Sequence[Method[Incumbent]] = BOUNDS,
 ) -> Bracket:
     incumbent = Incumbent(problem, budget)
-    methods = Method(lambda incumbent: True, improve, start=_head_start), *bounds
-    floor, pieces = partial(lay_floor, incumbent, rng), partial(schedule, incumbent, methods, rng)
+    floor, pieces = partial(lay_floor, incumbent, rng), partial(_search, incumbent, bounds, rng)
     found = incumbent.run(floor, pieces)
     _refuse_underflow(found)
-    return replace(found, centers=found.centers[np.lexsort(found.centers.T[2::-1])])
+    return replace(found, centers=found.centers[np.lexsort(found.centers.T[2::-1])], nearest=None)
+
+
+def _search(
+    incumbent: Incumbent, bounds: Sequence[Method[Incumbent]], rng: np.random.Generator
+) -> None:
+    searching = Method(lambda incumbent: True, improve, start=_head_start)
+    if bounds and has_chords(incumbent.problem) and not incumbent.closed:
+        flat, is_free = OnChords(incumbent), incumbent.problem.sites is None
+        here = Method[Incumbent](lambda _: is_free, lambda _, rng: improve(incumbent, rng))
+        schedule(flat, (searching, here, *bounds), rng, flat.hand_back)
+        flat.hand_back()
+        bounds = ()
+    schedule(incumbent, (searching, *bounds), rng)
+
+
+def settled_centers(problem: Problem, rng: np.random.Generator, effort: float = 1.0) -> Bracket:
+    """The solver's first answer alone, with no bound. At an `effort` of 1 it is the same one."""
+    incumbent = Incumbent(problem, Budget(steps=0))
+    found = incumbent.run(partial(lay_floor, incumbent, rng, effort), lambda: None)
+    _refuse_underflow(found)
+    return replace(found, ending=None)
 
 
 def find_centers(problem: Problem, rng: np.random.Generator) -> Floats:

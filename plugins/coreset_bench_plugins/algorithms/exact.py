@@ -33,4 +33,6 @@ def _budget(time_limit: float | None, work: float) -> Budget:
     return Budget(seconds=time_limit, interruptible=True)
 
 
-EXACT = Algorithm("exact", exact, Needs(fixed=True, families=True), Claims(beta=1), cover=cover)
+EXACT = Algorithm(
+    "exact", exact, Needs(fixed=True, families=True, float16=True), Claims(beta=1), cover=cover
+)

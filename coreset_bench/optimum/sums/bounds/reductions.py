@@ -11,9 +11,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from coreset_bench.kernels import EUCLIDEAN
-from coreset_bench.model import Problem, Space
+from coreset_bench.model import Problem
 from coreset_bench.model.argument import Argument
+from coreset_bench.optimum.chords import CHORDS
 from coreset_bench.optimum.incumbent import Incumbent
 from coreset_bench.optimum.scheduler import Method, Task
 from coreset_bench.optimum.sums.bounds._peaks import MAX_DIMENSIONS
@@ -31,8 +31,6 @@ EASY_DIMENSIONS = 3
 FIRST_ROWS = 1_500
 FIRST_ROWS_PER_CENTER = 40
 MAX_ROWS = 200_000
-
-_CHORDS = Space("chord", EUCLIDEAN.distance, True, EUCLIDEAN, shape=EUCLIDEAN.norm)
 
 
 def has_boxes(problem: Problem) -> bool:
@@ -157,7 +155,7 @@ def _bound_through(
         scale, to_vectors = embedding.radius, embedding.to_vectors
         fixed = None if stand_in.fixed is None else scale * to_vectors(stand_in.fixed)
         points, centers = scale * to_vectors(stand_in.points), scale * to_vectors(centers)
-        stand_in = replace(stand_in, points=points, space=_CHORDS, fixed=fixed)
+        stand_in = replace(stand_in, points=points, space=CHORDS, fixed=fixed)
         loss += scale * rounding(0) * float(stand_in.masses.sum()) ** root
         leading = [*leading, Argument("chords", needs_geometry=True)]
     inner = incumbent.inner(stand_in, centers)

@@ -1,0 +1,152 @@
+"""Seeds and settles k-means in many dimensions by Hartigan's method, on ever more of the rows.
+
+Clusters take shape on a small sample, which is then grown fourfold at a time. Between sweeps,
+clusters are merged and split, which mends what the seeding missed.
+"""
+
+import math
+from collections.abc import Generator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+
+from coreset_bench.kernels.arrays import directions
+from coreset_bench.model import Floats, Indices, Problem
+from coreset_bench.model.inputs import spot_rows
+from coreset_bench.optimum.incumbent import Incumbent
+from coreset_bench.optimum.scheduler import Task
+from coreset_bench.primitives.hartigan import BeyondFloat32, Partition, proposal_steps, propose
+from coreset_bench.primitives.sampling import largest, shuffled_rows
+from coreset_bench.primitives.work import pass_steps
+
+MIN_AXES = 12  # In fewer, boxes make Lloyd's rounds the quicker.
+SWEEPS, LEAST_STEPS = 2, 1e8  # The work at an effort of 1 is the larger of these.
+GROWTH, FIRST_ROWS_PER_CENTER = 4, 6
+SEEDING_SHARE, SEEDING_ROWS_PER_CENTER, SEEDING_ROWS = 1 / 6, 20, 2000
+UNSETTLED, SLOW, SETTLED = 0.02, 1e-3, 1e-5  # Shares of the cost that are gained.
+COSTLIEST = 0.1  # The share of the clusters that a round tries to split.
+DARING = 1.5  # Sweeps make a split gain more than it first does, and a merger lose less.
+TRIAL_SWEEPS, PATIENCE = 6, 12
+
+
+def applies(problem: Problem) -> bool:
+    plain = problem.sites is None and problem.fixed is None and problem.gamma == 1
+    suits = (problem.is_kmeans and problem.d >= MIN_AXES) or problem.is_spherical
+    if not (plain and suits and 1 < problem.k < problem.n):
+        return False
+    spread = np.ptp(np.asarray(spot_rows(problem.points), np.float64), axis=0).max()
+    return problem.is_spherical or bool(1e-9 < spread < 1e12)  # Its square must suit float32.
+
+
+def lay_floor(incumbent: Incumbent, rng: np.random.Generator, effort: float) -> Task:
+    """It offers nothing if some rows are too far out for float32."""
+    problem, search = incumbent.problem, None
+    sweep_steps = proposal_steps(problem, problem.n, problem.k)
+    allowance = effort * max(SWEEPS * sweep_steps, LEAST_STEPS)
+    size = int(min(max(problem.n * allowance / sweep_steps, 2 * problem.k), problem.n))
+    order = shuffled_rows(problem, rng, size)
+    try:
+        seeds = yield from _seeds(problem, order, rng)
+        search = _Search(Partition.around(problem, seeds), order, rng)
+        incumbent.announce(math.inf, problem.k)
+        for steps in search.growing():
+            allowance -= steps
+            yield steps
+        for steps in search.refining() if size == problem.n else ():
+            if (allowance := allowance - steps) < 0 and not search.is_unsettled:
+                break
+            yield steps
+    except BeyondFloat32:
+        return
+    except KeyboardInterrupt:
+        if search and incumbent.budget.interruptible:
+            incumbent.score(search.best.centers)
+        raise
+    yield pass_steps(problem)
+    incumbent.score(search.best.centers)
+
+
+def improve(incumbent: Incumbent, rng: np.random.Generator) -> Task:
+    problem = incumbent.problem
+    yield pass_steps(problem) + 2 * proposal_steps(problem, problem.n, 0)
+    search = _Search(Partition.of(problem, incumbent.centers), shuffled_rows(problem, rng), rng)
+    offered, spent = search.best.cost, 0.0
+    with suppress(BeyondFloat32):
+        for steps in chain(search.best.sweep(search.order), search.refining(), [math.inf]):
+            # Scoring is a pass, which gets a share of the work.
+            if (spent := spent + steps) > 4 * pass_steps(problem) and search.best.cost < offered:
+                yield pass_steps(problem)
+                incumbent.score(search.best.centers.copy())
+                offered, spent = search.best.cost, 0.0
+            if steps < math.inf:
+                yield steps
+
+
+def _seeds(
+    problem: Problem, order: Indices, rng: np.random.Generator
+) -> Generator[float, None, Indices]:
+    """k-means++ on a sample, in batches. A sample of hardly more than k rows is not worth it."""
+    k = problem.k
+    size = min(int(SEEDING_SHARE * len(order)), SEEDING_ROWS_PER_CENTER * k) + SEEDING_ROWS
+    rows = np.sort(order[: size if size > 2 * k else k])
+    if len(rows) <= k:
+        return rows
+    masses, reaches = problem.masses[rows], np.full(len(rows), np.inf)
+    chosen = added = _drawn(masses, 1, rng)
+    while len(chosen) < k:
+        yield proposal_steps(problem, len(rows), len(added))
+        centers = problem.points[rows[added]]
+        centers = directions(centers) if problem.is_spherical else centers.astype(np.float64)
+        np.minimum(reaches, propose(problem, problem.points, rows, centers).reaches, out=reaches)
+        chances = masses * np.clip(reaches, 1e-200, 1e100)
+        chances[chosen] = 0
+        added = _drawn(chances, min(len(chosen) // 2 + 1, k - len(chosen)), rng)
+        chosen = np.append(chosen, added)
+    return rows[chosen]
+
+
+def _drawn(chances: Floats, count: int, rng: np.random.Generator) -> Indices:
+    """Without replacement."""
+    return largest(chances / rng.exponential(size=len(chances)), count)
+
+
+@dataclass
+class _Search:
+    best: Partition
+    order: Indices
+    rng: np.random.Generator
+    is_unsettled: bool = True
+    """Splits are still untried, or they have just gained much."""
+
+    def growing(self) -> Task:
+        sizes = [len(self.order)]
+        while sizes[-1] >= GROWTH * FIRST_ROWS_PER_CENTER * len(self.best.centers):
+            sizes.append(sizes[-1] // GROWTH)
+        for size in sizes[:0:-1]:
+            yield from self.best.sweep(self.order[:size])
+            yield from self.best.relocate(self.rng, 1, DARING)
+        yield from self.best.sweep(self.order)
+
+    def refining(self) -> Task:
+        """Rounds that surely gain. Then relocations that lose at first, for as long as some pay."""
+        before = math.inf
+        while self.best.cost < before * (1 - SLOW) and self.best.cost > 0:
+            before = self.best.cost
+            yield from self.best.relocate(self.rng, COSTLIEST)
+            self.is_unsettled = self.best.cost < before * (1 - UNSETTLED)
+            yield from self.best.sweep(self.order)
+        self.is_unsettled, idle = False, 0
+        while idle < PATIENCE and (goal := self.best.cost * (1 - SETTLED)) > 0:
+            trial = self.best.copy()
+            yield from trial.relocate(self.rng, 1, DARING ** (1 + idle * self.rng.random()))
+            for _ in range(TRIAL_SWEEPS):
+                before = trial.cost
+                yield from trial.sweep(self.order)
+                self.best = min(self.best, trial, key=lambda each: each.cost)
+                if trial.cost - TRIAL_SWEEPS * (before - trial.cost) >= self.best.cost * (
+                    1 - SETTLED
+                ):
+                    break
+            idle = 0 if self.best.cost < goal else idle + 1

@@ -1,0 +1,226 @@
+"""Hartigan's method (1975): move a row to another cluster whenever that lowers the cost.
+
+A row of mass m that joins a cluster of mass M adds m·M/(M + m) times its squared distance to the
+mean, and one that leaves takes away m·M/(M − m) times that. Lloyd's method ignores these factors,
+and so stops early where clusters have few rows or many dimensions. Under the cosine distance, the
+length of a cluster's sum stands for M.
+
+Rows go in blocks. All threads find the centre that each row of a block would like, by approximate
+arithmetic. The moves are then judged in float64 and made one by one, so each lowers the cost.
+"""
+
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from coreset_bench.kernels import COSINE, EUCLIDEAN, Floats, Indices, NormKernel, Points, native
+from coreset_bench.kernels.compiled import gather
+from coreset_bench.model import Problem
+from coreset_bench.primitives.clusters import quotient, sums_by
+from coreset_bench.primitives.sampling import largest
+from coreset_bench.primitives.work import CALL_STEPS
+
+BLOCKS = 12
+LEAST_BLOCK, MAX_BLOCK_CELLS = 192, 1 << 23
+FEWEST_SPLITS = 8
+
+
+class BeyondFloat32(Exception):
+    """The centres are too far apart for the approximate arithmetic."""
+
+
+@dataclass(eq=False)
+class Partition:
+    """Some of the rows in clusters, with their exact means."""
+
+    problem: Problem
+    masses: Floats | None
+    centers: Floats
+    loads: Floats
+    sizes: Indices
+    labels: Indices
+    """Of every row; -1 for those in no cluster yet."""
+    reaches: Floats
+    """About each row's squared distance to its centre, when it was last looked at."""
+    cost: float = 0.0
+    screens: bool = True
+
+    @classmethod
+    def around(cls, problem: Problem, seeds: Indices) -> "Partition":
+        """Each of these distinct rows alone in a cluster."""
+        made = cls._empty(problem, len(seeds))
+        made.move(seeds, np.arange(len(seeds)))
+        return made
+
+    @classmethod
+    def of(cls, problem: Problem, centers: Floats) -> "Partition":
+        """Every row in the cluster of its nearest centre."""
+        made = cls._empty(problem, len(centers))
+        made.move(np.arange(problem.n), _kernel(problem).nearest(problem.points, centers)[1])
+        return made
+
+    @classmethod
+    def _empty(cls, problem: Problem, k: int) -> "Partition":
+        plain = problem.given_weights is None and problem.given_scales is None
+        masses = None if plain else np.ascontiguousarray(problem.masses)
+        clusters = np.zeros((k, problem.d)), np.zeros(k), np.zeros(k, np.int64)
+        return cls(problem, masses, *clusters, np.full(problem.n, -1), np.zeros(problem.n))
+
+    def move(self, rows: Indices, targets: Indices) -> None:
+        """Each row to its target, if that pays or it has no cluster."""
+        labels, clusters = self.labels[rows], self._clusters
+        given = self.problem.points, _kernel(self.problem).code, self.masses
+        self.cost += native.double.transfer(*given, rows, labels, targets, *clusters)
+        self.labels[rows] = labels
+
+    def sweep(self, rows: Indices) -> Iterator[float]:
+        """Offer each row a move. It yields the steps of each block before doing it."""
+        problem, start = self.problem, 0
+        while start < len(rows):
+            size = max(int(self.sizes.sum()) // BLOCKS, len(self.centers) // 2, LEAST_BLOCK)
+            size = min(size, LEAST_BLOCK + MAX_BLOCK_CELLS // problem.d)
+            block, start = np.sort(rows[start : start + size]), start + size
+            yield proposal_steps(problem, len(block), len(self.centers))
+            self.move(block, self._screened(block) if self.screens else self._nearest(block))
+
+    def _screened(self, rows: Indices) -> Indices:
+        mass = float(self._masses_of(rows).mean())
+        loads = np.maximum(self.loads, 1e-3 * mass)
+        leaving = np.where(self.sizes > 1, loads / np.maximum(loads - mass, loads / 2), 0)
+        given = self.problem.points, rows, self.centers, self.labels[rows]
+        found = propose(self.problem, *given, loads / (loads + mass), leaving)
+        self.reaches[rows], self.screens = found.reaches, found.measured < 4 + len(loads) / 6
+        return found.targets
+
+    def _nearest(self, rows: Indices) -> Indices:
+        """Lloyd's choice, for where clusters are so much tighter than they are apart that bytes
+        rule out few centres. An empty one keeps its place until it is relocated."""
+        kernel, used = _kernel(self.problem), np.flatnonzero(self.sizes)
+        distances, labels = kernel.nearest(gather(self.problem.points, rows), self.centers[used])
+        self.reaches[rows] = 2 * distances if kernel.angular else distances**2
+        return used[labels]
+
+    def relocate(
+        self, rng: np.random.Generator, share: float, daring: float = 1.0
+    ) -> Generator[float, None, int]:
+        """Merge pairs of clusters and split others, and say how many.
+
+        Splits are tried on this `share` of the clusters, the costliest. One is made if its gain,
+        times `daring`, is above a merger's loss; so at 1, the cost falls.
+        """
+        problem, k = self.problem, len(self.centers)
+        rows, everyone = np.flatnonzero(self.labels >= 0), np.arange(k)
+        costs = self.reaches[rows] * self._masses_of(rows)
+        tried = np.zeros(k, np.bool_)
+        tried[largest(sums_by(self.labels[rows], costs, k), FEWEST_SPLITS + int(share * k))] = True
+        among = tried[self.labels[rows]]
+        yield proposal_steps(problem, k, k) + 4 * proposal_steps(problem, int(among.sum()), k // 8)
+        halves = self._halved(rows[among], costs[among], rng)
+        gains = halves.merging_costs(everyone, everyone + k)
+        shares = self.loads / (self.loads + self.loads.mean()) + 1e-9
+        partners = propose(problem, self.centers, everyone, self.centers, everyone, shares).targets
+        losses = self.merging_costs(everyone, partners)
+        names, moves = np.tile(everyone, 2), _pairings(losses, partners, daring * gains)
+        for merged, partner, split in moves:
+            names[[merged, k + merged, k + split]] = partner, partner, merged
+            self._merge(merged, partner)
+            for ours, theirs in zip(self._clusters, halves._clusters, strict=True):
+                ours[[split, merged]] = theirs[[split, k + split]]
+            self.cost += losses[merged] - gains[split]
+        self.labels[rows] = names[halves.labels[rows]]
+        return len(moves)
+
+    def copy(self) -> "Partition":
+        names = "centers", "loads", "sizes", "labels", "reaches"
+        return replace(self, **{name: getattr(self, name).copy() for name in names})
+
+    def merging_costs(self, ones: Indices, others: Indices) -> Floats:
+        """What the cost would grow by, for each pair of clusters (Ward, 1963)."""
+        offsets = self.centers[ones] - self.centers[others]
+        product = (
+            self.loads[ones] * self.loads[others] * np.square(offsets, out=offsets).sum(axis=1)
+        )
+        total = self.loads[ones] + self.loads[others]
+        if self.problem.is_spherical:
+            total += np.sqrt(np.maximum(total**2 - product, 0))
+        return quotient(product, total)
+
+    def _merge(self, merged: int, kept: int) -> None:
+        share = self.loads[merged] / ((total := self.loads[merged] + self.loads[kept]) or 1)
+        center = self.centers[kept] + share * (self.centers[merged] - self.centers[kept])
+        length = np.sqrt(np.square(center).sum()) if self.problem.is_spherical else 1.0
+        if length:
+            self.centers[kept] = center / length
+        self.loads[kept], self.sizes[kept] = total * length, self.sizes[[kept, merged]].sum()
+
+    def _halved(self, rows: Indices, costs: Floats, rng: np.random.Generator) -> "Partition":
+        """Cluster c as c and k + c. The latter grows from one of the rows, drawn by its cost."""
+        k, own = len(self.centers), self.labels[rows]
+        halves = replace(self, labels=self.labels.copy())
+        halves.centers, halves.loads, halves.sizes = (
+            np.concatenate([each, np.zeros_like(each)]) for each in self._clusters
+        )
+        keys, best = costs / rng.exponential(size=len(rows)), np.zeros(k)
+        np.maximum.at(best, own, keys)
+        drawn = rows[(keys == best[own]) & (keys > 0)]
+        halves.move(drawn, self.labels[drawn] + k)
+        for _ in range(2):
+            halves.move(rows, (halves.labels[rows] + k) % (2 * k))
+        return halves
+
+    @property
+    def _clusters(self) -> tuple[Any, ...]:
+        return self.centers, self.loads, self.sizes
+
+    def _masses_of(self, rows: Indices) -> Floats:
+        return np.ones(len(rows)) if self.masses is None else self.masses[rows]
+
+
+def _pairings(losses: Floats, partners: Indices, gains: Floats) -> list[tuple[int, int, int]]:
+    """(merged, its partner, split), from the best down, with no cluster twice."""
+    splits, moves = iter(np.argsort(-gains, kind="stable").tolist()), []
+    busy: set[int] = set()
+    for merged in np.argsort(losses, kind="stable").tolist():
+        if merged == (partner := int(partners[merged])) or not busy.isdisjoint((merged, partner)):
+            continue
+        busy |= {merged, partner}
+        split = next((each for each in splits if each not in busy), None)
+        if split is None or gains[split] <= losses[merged] * (1 + 1e-6):
+            break
+        busy.add(split)
+        moves.append((merged, partner, split))
+    return moves
+
+
+def _kernel(problem: Problem) -> NormKernel:
+    return COSINE if problem.is_spherical else EUCLIDEAN
+
+
+class Proposals(NamedTuple):
+    targets: Indices
+    reaches: Floats
+    measured: float
+    """The centres that the bytes did not rule out, for the average row."""
+
+
+def propose(
+    problem: Problem,
+    points: Points,
+    rows: Indices,
+    centers: Floats,
+    labels: Indices | None = None,
+    joining: Floats | None = None,
+    leaving: Floats | None = None,
+) -> Proposals:
+    targets, reaches = np.empty(len(rows), np.int64), np.empty(len(rows))
+    own = np.full(len(rows), -1) if labels is None else labels
+    job = points, _kernel(problem).code, rows, own, centers, joining, leaving, targets, reaches
+    if (measured := native.double.propose(*job)) < 0:
+        raise BeyondFloat32
+    return Proposals(targets, reaches, measured / len(rows))
+
+
+def proposal_steps(problem: Problem, rows: int, k: int) -> float:
+    return 12 * CALL_STEPS + problem.d * (rows * (1 + k / 130) + 3 * k)
