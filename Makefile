@@ -47,12 +47,13 @@ wheel: | $(BIN)/uv
 # The other libraries go into a folder of their own too. See docs/performance.md.
 build/peers: $(wildcard plugins/peers/*.*) | install
 	$(UV) install -q --python $(BIN)/python --no-deps --reinstall --target $@ \
-		plugins/peers bico faiss-cpu fpsample k-center
+		plugins/peers bico faiss-cpu fpsample k-center kmedoids superkmeans
 	touch $@
 
 peers: build/peers
 	PYTHONPATH=$< env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE \
-		$(BIN)/coreset-bench run configs/peers.yaml
+		sh -c 'for name in peers peers_means peers_medoids; do \
+			$(BIN)/coreset-bench run configs/$$name.yaml || exit; done'
 
 ratios: build/peers
 	@PYTHONPATH=$< $(BIN)/python benchmarks/kernels.py $(OPTIONS)

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from coreset_bench.errors import InputError as InputError
     from coreset_bench.errors import Unfit as Unfit
     from coreset_bench.estimator import KCenter as KCenter
+    from coreset_bench.estimator import KMeans as KMeans
+    from coreset_bench.estimator import KMedoids as KMedoids
     from coreset_bench.experiment import run as run
     from coreset_bench.kernels import Kernel as Kernel
     from coreset_bench.model import Algorithm as Algorithm
@@ -47,14 +49,16 @@ _HOMES = {
         "api.verify": "verify",
         "errors": "InputError Unfit",
         "experiment": "run",
-        "estimator": "KCenter",
+        "estimator": "KCenter KMeans KMedoids",
         "kernels": "Kernel",
         "model": "Algorithm Centers Claims Dataset Embedding Family Needs Objective PointSet "
         "Problem Range Round Space Summary hookimpl",
     }.items()
     for name in names.split()
 }
-__all__ = sorted(_HOMES.keys() - {"KCenter"})  # It needs an extra.
+__all__ = sorted(
+    name for name, home in _HOMES.items() if home != "estimator"
+)  # That needs an extra.
 
 if not TYPE_CHECKING:
     # A package is bound to its name when it is first imported. This name is the function's.

@@ -4,4 +4,7 @@ SPACE = "euclidean"
 OBJECTIVE = "max"
 SOLVER = "exact"
 REDUCER = "sensitivity"
+COVERER = "gonzalez"  # For `reduce` with a radius.
+SETTLER = "kmeans"  # For the estimators of sums, whose objectives follow.
+SUM, SUM_OF_SQUARES = "sum", "sum_squares"
 BENCHMARK_DATA = "gaussian_mixture"

@@ -25,7 +25,9 @@ def unambiguous(call: Callable[Arguments, Result]) -> Callable[Arguments, Result
             given: dict[str, Any] = dict(zip(parameters, args, strict=False)) | keywords
             registry = load_registry()
             for kind, shelf in (("space", registry.spaces), ("algorithm", registry.algorithms)):
-                item = shelf.get(given.get(kind, parameters[kind].default))
+                if (named := given.get(kind, parameters[kind].default)) is None:
+                    continue
+                item = shelf.get(named)
                 if clashes := used & (item.parameters.keys() - item.params.keys()):
                     raise ambiguous(min(clashes), "the problem", item)
         return call(*args, **keywords)

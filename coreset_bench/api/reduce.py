@@ -2,12 +2,14 @@
 
 from typing import Any, Literal
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from coreset_bench import defaults
 from coreset_bench.api.keywords import unambiguous
 from coreset_bench.api.parts import summarise
 from coreset_bench.api.request import DEFAULT_SECONDS, resolve
+from coreset_bench.api.solve import solve
 from coreset_bench.api.stream import Stream
 from coreset_bench.data.frames import unframed
 from coreset_bench.errors import InputError
@@ -19,10 +21,10 @@ from coreset_bench.registry import load_registry
 @unambiguous
 def reduce(
     points: ArrayLike,
-    k: int,
+    k: int | None = None,
     space: str | Space = defaults.SPACE,
     objective: str | Objective | None = None,
-    algorithm: str | Algorithm = defaults.REDUCER,
+    algorithm: str | Algorithm | None = None,
     *,
     weights: ArrayLike | str | None = None,
     gamma: float = 1.0,
@@ -37,8 +39,21 @@ def reduce(
 
     The keywords are those of `solve`. Most algorithms take `size` or `eps` among `params`. Many
     rows are summarised in parts and merged: on threads, or on the Dask `scheduler` at an address.
+
+    With `radius=` instead of k, it keeps rows within that distance of all the others, each with the
+    weight of those nearest to it. That drops near-duplicates.
     """
-    plugins = resolve(load_registry(), space, objective, algorithm, params, time_limit)
+    method = algorithm or (defaults.COVERER if k is None else defaults.REDUCER)
+    is_its_own = k is not None and "radius" in load_registry().algorithms.get(method).parameters
+    if (k is None) == (params.get("radius") is None) and not is_its_own:
+        raise InputError("give either k or radius")
+    if k is None:
+        refuse_scheduler(scheduler)
+        settings: dict[str, Any] = {"gamma": gamma, "slack": slack, "seed": seed, **params}
+        return thinned(
+            points, space, objective, method, weights=weights, time_limit=time_limit, **settings
+        )
+    plugins = resolve(load_registry(), space, objective, method, params, time_limit)
     stream = Stream(k, *plugins, seed=seed, gamma=gamma, slack=slack, centers=centers)
     given, column, _ = unframed(points, weights, None, stream.space)
     rows = as_points(given, float16=True)  # The stream widens a part at a time.
@@ -48,3 +63,17 @@ def reduce(
     except InputError:  # A fault in the points is named by its row among them all.
         Problem.build(rows, k, stream.space, stream.objective, weights=column)
         raise
+
+
+def refuse_scheduler(scheduler: str | None) -> None:
+    if scheduler:
+        raise InputError("a radius needs all the rows in one place, so it takes no scheduler")
+
+
+def thinned(points: ArrayLike, *plugins: Any, **keywords: Any) -> Summary:
+    """The rows that `solve` chooses for a radius, in order, with their loads."""
+    keywords["centers"] = "points"
+    found = solve(points, None, *plugins, **keywords)
+    rows = np.asarray(found.indices)
+    order = rows.argsort()
+    return Summary(found.centers[order], found.loads[order], rows[order])

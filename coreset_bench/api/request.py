@@ -3,6 +3,7 @@
 from itertools import product
 from typing import Annotated, Any
 
+from coreset_bench import defaults
 from coreset_bench.api.keywords import ambiguous
 from coreset_bench.errors import InputError
 from coreset_bench.model import Algorithm, Objective, Positive, Range, Space
@@ -55,8 +56,10 @@ def _refuse_strays(registry: Registry, names: set[str]) -> None:
 
 
 def _default_objective(registry: Registry, space: Space, algorithm: Algorithm) -> str:
-    """The family's, if it names one that the algorithm takes."""
+    """The family's, if it names one that the algorithm takes. A cosine distance is a square."""
     name = space.family and space.family.objective
+    if space.is_angular and algorithm.default_objective == defaults.SUM_OF_SQUARES:
+        name = defaults.SUM
     if name and algorithm.innermost.needs.takes_objective(registry.objectives.get(name)):
         return name
     return algorithm.default_objective

@@ -30,7 +30,8 @@ class Request:
         if "time_limit" in params and seconds is not None:
             raise InputError("give the time limit as --time-limit, not as --param")
         names = given["space"], given["objective"], given["algorithm"]
-        self.space, self.objective, self.algorithm = resolve(registry, *names, params, seconds)
+        self.plugins = resolve(registry, *names, params, seconds)
+        self.space, self.objective, self.algorithm = self.plugins
         self.settings: dict[str, Any] = {
             **{name: SETTINGS[name].check(given[name]) for name in ("gamma", "slack", "centers")},
             "seed": SEED.check(given["seed"]),

@@ -1,5 +1,6 @@
 """The steps of `reduce`: stream the file through the tree, and write the chosen rows."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from itertools import chain
@@ -8,42 +9,68 @@ from pathlib import Path
 import polars as pl
 
 from coreset_bench.api import Stream, parts
+from coreset_bench.api.reduce import refuse_scheduler, thinned
+from coreset_bench.api.request import RADIUS
 from coreset_bench.cli.file_request import Request, as_json, description, listed
 from coreset_bench.cli.render import progress
 from coreset_bench.data.writing import check_table, check_target, write_table
 from coreset_bench.errors import InputError
 from coreset_bench.model import Floats, Indices, Summary
+from coreset_bench.model.problem import SETTINGS
 from coreset_bench.results.labels import label
 from coreset_bench.wording import count_text, printable
 
 
-def summarise(request: Request, k: str, out: Path | None, scheduler: str | None) -> str:
+def summarise(
+    request: Request, k: str | None, radius: str | None, out: Path | None, scheduler: str | None
+) -> str:
     """What to print."""
     source = request.source
-    stream = Stream(k, request.space, request.objective, request.algorithm, **request.settings)  # type: ignore[arg-type]
+    question = {"radius": RADIUS.check(radius)} if k is None else {"k": SETTINGS["k"].check(k)}
     if out:
         check_target(out, [source])
         check_table(out, source)
     elif not request.as_json:
         raise InputError("the summary needs a place to go: give --out FILE, or --json")
-    if scheduler:
-        _send_drafts(request)
     with progress() as show:
-        read = partial(source.chunks, lambda rows: show(f"Read {rows:,} rows"))
-        summary = parts.summarise(stream, read, scheduler)
+        [value] = question.values()
+        summary, n = (_thinned if k is None else _streamed)(request, value, scheduler, show)
         show("Writing the chosen rows")
         written = [_write(request, summary, out)] if out else []
     if request.as_json:
-        return as_json(request.facts(stream.n) | {"k": stream.settings["k"]} | vars(summary))
+        return as_json(request.facts(n) | question | vars(summary))
+    if k is None:
+        rows = "Every row" if request.settings["gamma"] == 1 else "Every row but the outliers"
+        purpose = f". {rows} is within {question['radius']:g}{request.space.unit_text} of one"
+    else:
+        objective = label(request.objective.name, dict(request.objective.params))
+        purpose = f", for {count_text(question['k'], 'centre')} under the objective {objective}"
     kept = (
         f"{request.algorithm.name} kept {count_text(len(summary.points), 'row')}, of total weight "
-        f"{summary.weights.sum():,.10g}, for {count_text(stream.settings['k'], 'centre')} under "
-        f"the objective {label(request.objective.name, dict(request.objective.params))}."
+        f"{summary.weights.sum():,.10g}{purpose}."
     )
     note = [f"Note: {summary.note}."] if summary.note else []
-    return "\n".join(
-        [*description(request.source, request.space, stream.n), "", kept, *note, *written]
-    )
+    return "\n".join([*description(source, request.space, n), "", kept, *note, *written])
+
+
+def _streamed(
+    request: Request, k: int, scheduler: str | None, show: Callable[[str], None]
+) -> tuple[Summary, int]:
+    stream = Stream(k, *request.plugins, **request.settings)
+    if scheduler:
+        _send_drafts(request)
+    read = partial(request.source.chunks, lambda rows: show(f"Read {rows:,} rows"))
+    return parts.summarise(stream, read, scheduler), stream.n
+
+
+def _thinned(
+    request: Request, radius: float, scheduler: str | None, show: Callable[[str], None]
+) -> tuple[Summary, int]:
+    refuse_scheduler(scheduler)
+    data = request.source.load(lambda rows: show(f"Read {rows:,} rows"))
+    show("Choosing rows")
+    keywords = {"weights": data.weights, "radius": radius, **request.settings}
+    return thinned(data.points, *request.plugins, **keywords), len(data.points)
 
 
 def _send_drafts(request: Request) -> None:

@@ -16,7 +16,7 @@ from coreset_bench.model import Floats, PointSet, chunks
 from coreset_bench.optimum import is_proved
 from coreset_bench.wording import count_text, floor_text, number_text, percent_text, printable
 
-MAX_CENTERS = 200
+MAX_CENTERS, MAX_FIXED = 200, 20
 MAX_COORDINATES = 5
 BAR = 30
 LOOSE = 1.2
@@ -81,11 +81,13 @@ class Words:
         return "\n".join(wrap(text, WIDTH))
 
     def _centers(self, solution: Solution, sites: dict[str, list[str]]) -> Iterator[str]:
-        centers, total = solution.centers[:MAX_CENTERS], len(solution.centers)
-        first_fixed = total - self.n_fixed
+        first_fixed = len(solution.centers) - self.n_fixed
+        total = first_fixed + (self.n_fixed if self.n_fixed <= MAX_FIXED else 0)
+        centers = solution.centers[: min(total, MAX_CENTERS)]
+        count = len(centers)
         columns = [
             ("centre", [f"{'fixed ' * (at >= first_fixed)}{at}" for at in range(len(centers))]),
-            *((name, cells[:MAX_CENTERS]) for name, cells in sites.items()),
+            *((name, cells + [""] * (count - len(cells))) for name, cells in sites.items()),
         ]
         names = list(self.data.columns) or [f"[{at}]" for at in range(self.data.points.shape[1])]
         if family := self.request.space.family:
@@ -95,12 +97,18 @@ class Words:
             axes = (_coordinates(axis, solution.radii) for axis in centers.T)
             columns += zip(names, axes, strict=True)
         columns += [
-            ("load", [_number(load) for load in solution.loads[:MAX_CENTERS]]),
-            ("radius", [_number(radius) + self._unit for radius in solution.radii[:MAX_CENTERS]]),
+            ("load", [_number(load) for load in solution.loads[:count]]),
+            ("radius", [_number(radius) + self._unit for radius in solution.radii[:count]]),
         ]
-        yield from table(columns)
+        yield from table(columns) if count else ()
         if total > MAX_CENTERS:
             yield f"--json gives the other {count_text(total - MAX_CENTERS, 'centre')}."
+        if self.n_fixed > MAX_FIXED:
+            load, radius = solution.loads[total:].sum(), solution.radii[total:].max()
+            yield (
+                f"The {self.n_fixed:,} fixed centres have a load of {_number(load)} in all, within "
+                f"{_number(radius)}{self._unit}; --json lists them."
+            )
         if len(names) > MAX_COORDINATES:
             yield f"--json gives the centres' {len(names):,} coordinates."
 
@@ -221,6 +229,6 @@ def _number(value: float) -> str:
 
 def _coordinates(axis: Floats, radii: Floats) -> list[str]:
     """With digits enough to place a centre well within its radius, however far from the origin."""
-    size, detail = float(np.abs(axis).max()), float(radii.max())
+    size, detail = float(np.abs(axis).max(initial=0)), float(radii.max())
     extra = math.log10(size) - math.log10(detail) if size > detail > 0 else 0 if detail else 8
     return [f"{value:.{min(15, 7 + int(extra))}g}" for value in axis]

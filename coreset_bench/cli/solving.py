@@ -143,11 +143,10 @@ def _check_certificate(inputs: list[PointFile], path: Path, *others: Path | None
 def _search(
     request: Request, question: Question, data: PointSet, fixed: Points | None
 ) -> list[Solution]:
-    plugins = request.space, request.objective, request.algorithm
     found = solve(
         data.points,
         question.k,
-        *plugins,
+        *request.plugins,
         weights=data.weights,
         fixed=fixed,
         radius=question.radius,
@@ -174,7 +173,7 @@ def _attributes(
     return {
         "k": k or len(solution.centers) - n_fixed,
         "n_fixed": n_fixed,
-        **{name: getattr(solution, name) for name in (*FIGURES, "loads", "radii")},
+        **{name: getattr(solution, name) for name in (*FIGURES, "indices", "loads", "radii")},
         "labels": solution.labels if with_labels and n <= MAX_JSON_LABELS else None,
     }
 
@@ -218,17 +217,15 @@ def _draw(request: Request, solution: Solution, data: PointSet, plot: Path) -> s
 
 
 def _site_names(request: Request, data: PointSet, solution: Solution) -> dict[str, list[str]]:
-    """Where centres are rows, the cell that names each one, under its column's name."""
+    """Where centres are rows: the cell that names each new one, or else its number."""
     source, points = request.source, data.points
-    names = [name for name in source.left_out if name not in source.table.nested]
-    if request.settings["centers"] != "points" or not names or len(points) > MAX_NAMED_ROWS:
+    if solution.indices is None or not len(rows := solution.indices[: solve_output.MAX_CENTERS]):
         return {}
+    names = [name for name in source.left_out if name not in source.table.nested]
+    if not names or len(points) > MAX_NAMED_ROWS:
+        return {"row": [str(row) for row in rows]}
     kinds = dict(zip(source.table.names, source.table.kinds, strict=True))
     name = min(names, key=lambda name: kinds.get(name) != "text")
-    on_site = np.flatnonzero((points == solution.centers[solution.labels]).all(axis=1))
-    if not len(on_site):
-        return {}
-    rows = np.sort(on_site[np.unique(solution.labels[on_site], return_index=True)[1]])
-    cells = dict(zip(solution.labels[rows], source.take(rows, points[rows])[name], strict=True))
-    found = (cells.get(center) for center in range(len(solution.centers)))
-    return {name: ["" if cell is None else str(cell)[:40] for cell in found]}
+    wanted = np.unique(rows)
+    cells = dict(zip(wanted, source.take(wanted, points[wanted])[name], strict=True))
+    return {name: ["" if cells[row] is None else str(cells[row])[:40] for row in rows]}

@@ -38,6 +38,12 @@ def rows_at(points: Points, centers: Points) -> Indices:
     return firsts if len(found) == len(centers) else firsts[places_in(centers, centers)]
 
 
+def distinct(table: Points) -> tuple[Indices, Indices]:
+    """The first of each kind of row, in an order that their values fix; and each row's kind."""
+    _, firsts, kinds = np.unique(_keys(table, table.dtype), return_index=True, return_inverse=True)
+    return firsts, kinds
+
+
 def _keys(rows: Points, precision: np.dtype[np.floating]) -> NDArray[np.void]:
     packed = np.add(rows, 0, dtype=precision, order="C")  # −0.0 becomes 0.0.
     return packed.view(f"V{packed.itemsize * packed.shape[1]}")[:, 0]

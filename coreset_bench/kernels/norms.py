@@ -7,10 +7,10 @@ from coreset_bench.kernels.arrays import Floats, Indices, Points, as_real, chunk
 from coreset_bench.kernels.compiled import CompiledKernel, at, gather, narrowest
 from coreset_bench.kernels.matching import places_in
 from coreset_bench.kernels.plain import Picks
-from coreset_bench.kernels.traversal import Traversal
+from coreset_bench.kernels.traversal import UNBOXED_AXES, Traversal
 
 SAMPLED_ROWS = 1 << 14  # With fewer, `covering_radius` takes no sample.
-UNBOXED_AXES, MANY_CENTERS = 16, 8192
+MANY_CENTERS = 8192
 FEW_PICKS = 6  # So few that a whole pass for each is quickest, and needs no memory.
 
 

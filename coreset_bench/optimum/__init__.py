@@ -27,7 +27,7 @@ from coreset_bench.model import Problem
 from coreset_bench.model.bracket import Bracket, is_proved
 from coreset_bench.optimum.budget import Budget, Progress, watch
 from coreset_bench.optimum.family import solve_family
-from coreset_bench.optimum.kcenter import fewest_centers, solve_kcenter
+from coreset_bench.optimum.kcenter import fewest_centers, first_cover, solve_kcenter
 from coreset_bench.optimum.sums import settled_centers, solve_sums
 from coreset_bench.primitives.work import STEPS_PER_SECOND
 
@@ -38,6 +38,7 @@ __all__ = [
     "Progress",
     "fewest_centers",
     "find_optimum",
+    "first_cover",
     "is_proved",
     "settled_centers",
     "watch",

@@ -11,12 +11,14 @@ arithmetic. The moves are then judged in float64 and made one by one, so each lo
 
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from coreset_bench.kernels import COSINE, EUCLIDEAN, Floats, Indices, NormKernel, Points, native
+from coreset_bench.kernels import COSINE, EUCLIDEAN, Floats, Indices, NormKernel, native
+from coreset_bench.kernels.arrays import directions
 from coreset_bench.kernels.compiled import gather
+from coreset_bench.kernels.guides import propose
 from coreset_bench.model import Problem
 from coreset_bench.primitives.clusters import quotient, sums_by
 from coreset_bench.primitives.sampling import largest
@@ -25,10 +27,6 @@ from coreset_bench.primitives.work import CALL_STEPS
 BLOCKS = 12
 LEAST_BLOCK, MAX_BLOCK_CELLS = 192, 1 << 23
 FEWEST_SPLITS = 8
-
-
-class BeyondFloat32(Exception):
-    """The centres are too far apart for the approximate arithmetic."""
 
 
 @dataclass(eq=False)
@@ -58,7 +56,8 @@ class Partition:
     def of(cls, problem: Problem, centers: Floats) -> "Partition":
         """Every row in the cluster of its nearest centre."""
         made = cls._empty(problem, len(centers))
-        made.move(np.arange(problem.n), _kernel(problem).nearest(problem.points, centers)[1])
+        made.centers[:] = directions(centers) if problem.is_spherical else centers
+        made.move(np.arange(problem.n), kernel_of(problem).nearest(problem.points, centers)[1])
         return made
 
     @classmethod
@@ -71,7 +70,7 @@ class Partition:
     def move(self, rows: Indices, targets: Indices) -> None:
         """Each row to its target, if that pays or it has no cluster."""
         labels, clusters = self.labels[rows], self._clusters
-        given = self.problem.points, _kernel(self.problem).code, self.masses
+        given = self.problem.points, kernel_of(self.problem).code, self.masses
         self.cost += native.double.transfer(*given, rows, labels, targets, *clusters)
         self.labels[rows] = labels
 
@@ -90,14 +89,14 @@ class Partition:
         loads = np.maximum(self.loads, 1e-3 * mass)
         leaving = np.where(self.sizes > 1, loads / np.maximum(loads - mass, loads / 2), 0)
         given = self.problem.points, rows, self.centers, self.labels[rows]
-        found = propose(self.problem, *given, loads / (loads + mass), leaving)
+        found = propose(kernel_of(self.problem), *given, loads / (loads + mass), leaving)
         self.reaches[rows], self.screens = found.reaches, found.measured < 4 + len(loads) / 6
         return found.targets
 
     def _nearest(self, rows: Indices) -> Indices:
         """Lloyd's choice, for where clusters are so much tighter than they are apart that bytes
         rule out few centres. An empty one keeps its place until it is relocated."""
-        kernel, used = _kernel(self.problem), np.flatnonzero(self.sizes)
+        kernel, used = kernel_of(self.problem), np.flatnonzero(self.sizes)
         distances, labels = kernel.nearest(gather(self.problem.points, rows), self.centers[used])
         self.reaches[rows] = 2 * distances if kernel.angular else distances**2
         return used[labels]
@@ -120,7 +119,9 @@ class Partition:
         halves = self._halved(rows[among], costs[among], rng)
         gains = halves.merging_costs(everyone, everyone + k)
         shares = self.loads / (self.loads + self.loads.mean()) + 1e-9
-        partners = propose(problem, self.centers, everyone, self.centers, everyone, shares).targets
+        partners = propose(
+            kernel_of(problem), self.centers, everyone, self.centers, everyone, shares
+        ).targets
         losses = self.merging_costs(everyone, partners)
         names, moves = np.tile(everyone, 2), _pairings(losses, partners, daring * gains)
         for merged, partner, split in moves:
@@ -194,33 +195,9 @@ def _pairings(losses: Floats, partners: Indices, gains: Floats) -> list[tuple[in
     return moves
 
 
-def _kernel(problem: Problem) -> NormKernel:
-    return COSINE if problem.is_spherical else EUCLIDEAN
-
-
-class Proposals(NamedTuple):
-    targets: Indices
-    reaches: Floats
-    measured: float
-    """The centres that the bytes did not rule out, for the average row."""
-
-
-def propose(
-    problem: Problem,
-    points: Points,
-    rows: Indices,
-    centers: Floats,
-    labels: Indices | None = None,
-    joining: Floats | None = None,
-    leaving: Floats | None = None,
-) -> Proposals:
-    targets, reaches = np.empty(len(rows), np.int64), np.empty(len(rows))
-    own = np.full(len(rows), -1) if labels is None else labels
-    job = points, _kernel(problem).code, rows, own, centers, joining, leaving, targets, reaches
-    if (measured := native.double.propose(*job)) < 0:
-        raise BeyondFloat32
-    return Proposals(targets, reaches, measured / len(rows))
+def kernel_of(problem: Problem) -> NormKernel:
+    return COSINE if problem.space.is_angular else EUCLIDEAN
 
 
 def proposal_steps(problem: Problem, rows: int, k: int) -> float:
-    return 12 * CALL_STEPS + problem.d * (rows * (1 + k / 130) + 3 * k)
+    return 15 * CALL_STEPS + (problem.d + 64) * (rows * (1.2 + k / 160) + 2 * k)

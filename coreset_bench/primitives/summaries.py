@@ -31,9 +31,3 @@ def summary_problem(problem: Problem, summary: Summary) -> Problem:
 def need_one_center(problem: Problem, name: str) -> None:
     if problem.k != 1:
         raise Unfit(f"{name} needs k = 1")
-
-
-def need_largest_distance(problem: Problem) -> None:
-    if problem.objective.sums or problem.family:
-        other = problem.objective if problem.objective.sums else f"one in {problem.space.name}"
-        raise Unfit(f"a radius needs the largest distance between points as the cost, not {other}")

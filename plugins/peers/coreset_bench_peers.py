@@ -5,14 +5,18 @@ from typing import Annotated
 
 import faiss
 import fpsample
+import kmedoids
 import numpy as np
 from bico import BICO
 from k_center import KCenter
 from sklearn.cluster import KMeans
+from sklearn.metrics import pairwise_distances
+from superkmeans import SuperKMeans
 
 from coreset_bench import Algorithm, Centers, Claims, Needs, Range, Summary, Unfit, hookimpl
 
 MAX_BUCKET_AXES = 8  # fpsample's k-d buckets are compiled for no more.
+MAX_MATRIX_ROWS = 30_000
 
 
 def fpsample_fps(problem, rng, *, height: Annotated[int, Range(0, 20)] = 7):
@@ -45,6 +49,24 @@ def faiss_kmeans(problem, rng):
     return Centers(model.centroids)
 
 
+def superkmeans(problem, rng, *, flat: bool = False):
+    """superkmeans in float32: its default, or `flat` on all the points."""
+    if problem.given_weights is not None:
+        raise Unfit("superkmeans takes no weights")
+    options = {"hierarchical": False, "sampling_fraction": 1.0} if flat else {}
+    model = SuperKMeans(_k(problem), problem.d, seed=_seed(rng), **options)
+    return Centers(model.train(np.array(problem.points, np.float32, order="C", copy=None)))
+
+
+def fasterpam(problem, rng):
+    """The kmedoids package's FasterPAM, with its matrix of distances."""
+    if problem.given_weights is not None or problem.n > MAX_MATRIX_ROWS:
+        raise Unfit(f"fasterpam takes no weights, and up to {MAX_MATRIX_ROWS:,} rows here")
+    matrix = pairwise_distances(problem.points).T  # It reads columns.
+    found = kmedoids.fasterpam(matrix, _k(problem), random_state=_seed(rng))
+    return Centers(problem.points[found.medoids])
+
+
 def bico(problem, rng, *, size: Annotated[int, Range(2)] = 2000):
     """BICO's streaming summary for k-means."""
     if problem.given_weights is not None:
@@ -66,11 +88,14 @@ def _seed(rng):
 def coreset_bench_algorithms():
     radius = Needs(objectives=("max",), shapes=("euclidean",), outliers=False, scales=False)
     squares = replace(radius, objectives=("sum_squares",), centers=("free",))
+    medoids = replace(radius, objectives=("sum",), centers=("points",))
     both_norms = replace(radius, shapes=("euclidean", "linf"))
     return [
         Algorithm("fpsample", fpsample_fps, radius, Claims(alpha=2, beta=1)),
         Algorithm("k_center", k_center, both_norms, Claims(alpha=2, beta=1)),
         Algorithm("sklearn_kmeans", sklearn_kmeans, squares, Claims(beta=1)),
         Algorithm("faiss_kmeans", faiss_kmeans, squares, Claims(beta=1)),
+        Algorithm("superkmeans", superkmeans, squares, Claims(beta=1)),
+        Algorithm("fasterpam", fasterpam, medoids, Claims(beta=1)),
         Algorithm("bico", bico, squares),
     ]

@@ -1,3 +1,6 @@
+import numpy as np
+from numpy.typing import NDArray
+
 from coreset_bench.kernels.arrays import Floats, Indices, Mask, Points
 
 max_magnitude: float
@@ -61,12 +64,21 @@ def propose(
     points: Points,
     norm: int,
     rows: Indices,
+    centers: Points,
     labels: Indices,
-    centers: Floats,
     joining: Floats | None,
     leaving: Floats | None,
     targets: Indices,
     reaches: Floats,
+) -> float: ...
+def list_near(
+    points: Points,
+    norm: int,
+    rows: Indices,
+    centers: Points,
+    limits: Floats,
+    listed: NDArray[np.int32],
+    reaches: NDArray[np.float32],
 ) -> float: ...
 def transfer(
     points: Points,

@@ -34,6 +34,7 @@ include "screened.pxi"
 include "boxes.pxi"
 include "job.pxi"
 include "buckets.pxi"
+include "guides.pxi"
 include "hartigan.pxi"
 include "plan.pxi"
 include "globe.pxi"
@@ -109,8 +110,11 @@ def gather(points, rows, out):
     cdef real* to = <real*>address(out, count * table.d, sizeof(real))
     for i in range(count):
         prefetch(table.cells + row[min(i + 16, count - 1)] * table.row_step)
-        for j in range(table.d):
-            to[i * table.d + j] = cell(&table, row[i], j)
+        if table.d > 8 and table.axis_step == table.size == sizeof(real):
+            memcpy(to + i * table.d, table.cells + row[i] * table.row_step, table.d * sizeof(real))
+        else:
+            for j in range(table.d):
+                to[i * table.d + j] = cell(&table, row[i], j)
 
 
 def farthest(points, centers, Norm norm, scales, radii, rows):
@@ -225,40 +229,50 @@ def pick_in_buckets(points, Norm norm, gaps, scales, double floor, rows, radii):
     return count
 
 
-def propose(points, Norm norm, rows, labels, centers, joining, leaving, targets, reaches):
-    """For each of the `rows`, about the centre of least reach times `joining`.
-
-    A row's own centre, in `labels`, is judged by `leaving` instead, or never chosen if that is
-    None. `reaches` are to a row's own centre if it was judged, and otherwise to its target.
-    It returns how many pairs it measured, or -1 if float32 cannot hold the centres.
-    """
+cdef double run_guide(Guide* job, points, Norm norm, rows, centers, factors) except -2:
+    """How many pairs were measured; or -1, if float32 cannot hold the centres."""
     if SINGLE:
-        raise TypeError("clusters are held in float64")
+        raise TypeError("guides read their centres in float64")
     cdef Plan plan = Plan.__new__(Plan)
     cdef Matrix table = matrix_of(centers)
-    cdef Proposal job
-    cdef Py_ssize_t i, count = len(rows), k = table.n
-    job.points, job.count = matrix_of(points), count
-    job.points.unit = norm == COSINE
-    job.rows, job.labels = <int64_t*>address(rows, count, 8), <int64_t*>address(labels, count, 8)
-    job.targets, job.reaches = <int64_t*>address(targets, count, 8), <double*>address(reaches, count, 8)
-    job.leaving = <const double*>address(leaving, k, 8)
-    cdef double row_steps = table.d * (k / 4.0 + 20)
+    cdef Py_ssize_t i
+    job.points, job.count = matrix_of(points), len(rows)
+    job.points.unit = table.unit = norm == COSINE
+    job.rows = <int64_t*>address(rows, job.count, 8)
+    cdef double row_steps = table.d * (table.n / 4.0 + 20)
     job.task = PROBES * (1 + <Py_ssize_t>(TASK_STEPS / 4 / row_steps) // PROBES)
-    plan.team = <int>min(<int>thread_count(), 1 + count * row_steps / THREAD_STEPS)
+    plan.team = <int>min(<int>thread_count(), 1 + job.count * row_steps / THREAD_STEPS)
     plan.open()
     # An error's direction is as good as random, so its product is about 1/√d of the worst.
-    cdef const double* factors = <const double*>address(joining, k, 8)
-    job.screen = plan.screen(&job.points, &table, factors, min(2 / sqrt(table.d), 1.0))
+    job.screen = plan.screen(
+        &job.points, &table, <double*>address(factors, table.n, 8), min(2 / sqrt(table.d), 1.0)
+    )
     job.rooms = <Screener*>plan.take(plan.team, sizeof(Screener))
     for i in range(plan.team):
         job.rooms[i] = plan.screener(job.screen.coding.width)
     if not prepare_screen(&job.screen, &table, job.rooms):
         return -1
-    run_tasks(propose_some, &job, round_up(count, job.task) // job.task, plan.team)
+    run_tasks(guide_some, job, round_up(job.count, job.task) // job.task, plan.team)
     for i in range(1, plan.team):
         job.rooms.measured += job.rooms[i].measured
     return job.rooms.measured
+
+
+def propose(points, Norm norm, rows, centers, labels, joining, leaving, targets, reaches):
+    cdef Guide job
+    job.kept, job.leaving = 0, <double*>address(leaving, len(centers), 8)
+    job.labels = <int64_t*>address(labels, len(rows), 8)
+    job.targets = <int64_t*>address(targets, len(rows), 8)
+    job.reaches = <double*>address(reaches, len(rows), 8)
+    return run_guide(&job, points, norm, rows, centers, joining)
+
+
+def list_near(points, Norm norm, rows, centers, limits, listed, reaches):
+    cdef Guide job
+    job.kept, job.limits = listed.shape[1], <double*>address(limits, len(rows), 8)
+    job.listed = <int*>address(listed, len(rows) * job.kept, 4)
+    job.listed_reaches = <float*>address(reaches, len(rows) * job.kept, 4)
+    return run_guide(&job, points, norm, rows, centers, None)
 
 
 def transfer(points, Norm norm, masses, rows, labels, targets, centers, loads, sizes):

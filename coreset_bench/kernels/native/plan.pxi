@@ -240,7 +240,7 @@ cdef class Plan:
             <unsigned char*>self.take(2 * PROBES * width, 1),
             <float*>self.take(PROBES * BOUNDS_STRIDE, sizeof(float)),
             <double*>self.take(width, sizeof(double)),
-            0, 0,
+            0, 0, 0, NULL, NULL,
         )
 
     cdef Buckets buckets(self, const double* gaps, Py_ssize_t picks) except *:

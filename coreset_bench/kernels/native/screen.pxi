@@ -25,6 +25,7 @@ cdef struct Probe:
     float limit  # No centre beyond this matters.
     int label
     int barred  # A centre that is not to be measured.
+    int count  # Of those listed.
 
 cdef struct Screener:
     # A thread's working memory.
@@ -34,6 +35,10 @@ cdef struct Screener:
     float* bounds  # For each row, those of CHUNK centres, and then a vector of their least.
     double* spare
     double measured, pairs  # Of a row and a centre.
+    # With room for `kept` centres a row, every one within its limit is listed, or the nearest.
+    Py_ssize_t kept
+    int* listed
+    float* listed_reaches
 
 cdef enum:
     PANEL = 2 * FLOAT_LANES
@@ -168,6 +173,30 @@ cdef inline float widen(const Screen* screen, const Probe* probe, float reach) n
     return distance * distance + <float>(1 / PRODUCT_LIMIT)
 
 
+cdef void enlist(Screener* room, Py_ssize_t i, int c, float reach) noexcept nogil:
+    """Into a heap whose top is the farthest, which a full one drops."""
+    cdef Probe* probe = room.probes + i
+    cdef int* listed = room.listed + i * room.kept
+    cdef float* reaches = room.listed_reaches + i * room.kept
+    cdef Py_ssize_t at = 0, other
+    if probe.count < room.kept:
+        at, probe.count = probe.count, probe.count + 1
+        while at and reaches[(at - 1) // 2] < reach:
+            other = (at - 1) // 2
+            listed[at], reaches[at] = listed[other], reaches[other]
+            at = other
+    else:
+        while (other := 2 * at + 1) < room.kept:
+            other += other + 1 < room.kept and reaches[other + 1] > reaches[other]
+            if reaches[other] <= reach:
+                break
+            listed[at], reaches[at] = listed[other], reaches[other]
+            at = other
+    listed[at], reaches[at] = c, reach
+    if probe.count == room.kept:
+        probe.limit = reaches[0]
+
+
 cdef inline void try_center(
     const Screen* screen, Screener* room, Py_ssize_t i, Py_ssize_t c
 ) noexcept nogil:
@@ -178,6 +207,10 @@ cdef inline void try_center(
     cdef float reach = squared_gap(room.rows + i * width, screen.rows + c * width, width)
     reach *= screen.factors[c]
     room.measured += 1
+    if room.kept:
+        if reach < probe.limit:
+            enlist(room, i, c, reach)
+        return
     probe.second = min(probe.second, max(reach, probe.best))
     if reach < probe.best:
         probe.best, probe.label = reach, c
@@ -226,7 +259,7 @@ cdef void open_probes(
             &screen.coding, room.rows + i * width, ROW_CODES, <float*>room.spare,
             room.codes + (PROBES + i) * width,
         )
-        room.probes[i] = Probe(coded, INFINITY, INFINITY, FLT_MAX, 0, -1)
+        room.probes[i] = Probe(coded, INFINITY, INFINITY, FLT_MAX, 0, -1, 0)
 
 
 cdef void run_probes(

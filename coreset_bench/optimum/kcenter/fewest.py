@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from coreset_bench.errors import InputError
+from coreset_bench.errors import InputError, Unfit
 from coreset_bench.kernels.plain import joined
 from coreset_bench.model import Floats, Indices, Problem
 from coreset_bench.model.argument import Argument
@@ -25,7 +25,6 @@ from coreset_bench.primitives.sampling import (
     sharing_radii,
     traverse,
 )
-from coreset_bench.primitives.summaries import need_largest_distance
 
 FIRST_EFFORT = 2e7
 
@@ -37,7 +36,9 @@ def fewest_centers(
 
     Its cost is above the radius only if Ctrl-C came before the first cover was complete.
     """
-    need_largest_distance(problem)
+    if problem.objective.sums or problem.family:
+        other = problem.objective if problem.objective.sums else f"one in {problem.space.name}"
+        raise Unfit(f"a radius needs the largest distance between points as the cost, not {other}")
     none = np.empty((0, problem.d))
     if problem.fixed is not None and (cost := problem.cost(none)) <= radius:
         return Bracket(problem, none, 0.0, cost, ending="proved", at_least=0)
@@ -54,6 +55,11 @@ def fewest_centers(
     found = Bracket(problem, best.centers, 0.0, best.upper, ending=ending)
     arguments = tuple(replace(each, bound=radius) for each in bisection.arguments)
     return replace(found, at_least=bisection.at_least, arguments=arguments)
+
+
+def first_cover(problem: Problem, radius: float, rng: np.random.Generator) -> Bracket:
+    """The first answer of `fewest_centers` alone: rows, in farthest-first order."""
+    return replace(fewest_centers(problem, radius, Budget(seconds=0), rng), ending=None)
 
 
 class _Bisection:

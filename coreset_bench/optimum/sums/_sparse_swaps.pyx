@@ -15,9 +15,10 @@ cdef enum:
 
 cdef class SparseSwaps:
     cdef const int64_t[::1] starts, row_starts
-    cdef const int32_t[::1] rows, row_sites
-    cdef const double[::1] costs, row_costs, ceilings
-    cdef double[::1] best, second, closing, regained
+    cdef const int32_t[::1] rows
+    cdef const double[::1] costs, ceilings
+    cdef int32_t[::1] row_sites
+    cdef double[::1] row_costs, best, second, closing, regained
     cdef int32_t[::1] best_site, second_site  # The site `count` stands for the ceiling.
     cdef int32_t[::1] tree, touched, queue
     cdef uint8_t[::1] is_open, is_queued
@@ -30,10 +31,9 @@ cdef class SparseSwaps:
         cdef Py_ssize_t row, site, n = len(ceilings)
         self.starts, self.rows, self.costs, self.ceilings = starts, rows, costs, ceilings
         self.count = len(starts) - 1
-        order = np.lexsort((costs, rows))
-        self.row_sites = np.repeat(np.arange(self.count, dtype=np.int32), np.diff(starts))[order]
-        self.row_costs = costs[order]
         self.row_starts = np.append(0, np.cumsum(np.bincount(rows, minlength=n)))
+        self.row_sites, self.row_costs = np.empty(len(rows), np.int32), np.empty(len(rows))
+        self.list_by_row(np.array(self.row_starts))
         self.best, self.second = np.zeros((2, n))
         self.best_site, self.second_site = np.full((2, n), self.count, np.int32)
         self.closing, self.regained = np.zeros((2, self.count + 1))
@@ -49,6 +49,27 @@ cdef class SparseSwaps:
             self.enqueue(site)
         self.least_gain = 1e-12 * self.total
 
+    cdef void list_by_row(self, int64_t[::1] ends) noexcept nogil:
+        """Each row's sites, the cheapest first, by Shell's sort."""
+        cdef Py_ssize_t site, at, row, first, place, gap
+        cdef double cost
+        for site in range(self.count):
+            for at in range(self.starts[site], self.starts[site + 1]):
+                place = ends[self.rows[at]]
+                self.row_sites[place], self.row_costs[place] = site, self.costs[at]
+                ends[self.rows[at]] += 1
+        for row in range(ends.shape[0] - 1):
+            first, gap = self.row_starts[row], ends[row] - self.row_starts[row]
+            while gap > 1:
+                gap = gap // 4 | 1
+                for at in range(first + gap, ends[row]):
+                    site, cost, place = self.row_sites[at], self.row_costs[at], at
+                    while place - gap >= first and self.row_costs[place - gap] > cost:
+                        self.row_sites[place] = self.row_sites[place - gap]
+                        self.row_costs[place] = self.row_costs[place - gap]
+                        place -= gap
+                    self.row_sites[place], self.row_costs[place] = site, cost
+
     @property
     def opened(self):
         return np.flatnonzero(self.is_open)
@@ -61,6 +82,20 @@ cdef class SparseSwaps:
                 self.chain = 0
                 self.try_next()
         return not self.queued
+
+    def sweep(self, const int64_t[::1] sites):
+        """Try each site once, which suits long lists. It returns what each would have changed."""
+        cdef double[::1] changes = np.zeros(self.count)
+        cdef Py_ssize_t at, site, closed
+        self.is_queued[:], self.queued = 0, 0
+        with nogil:
+            for at in range(sites.shape[0]):
+                site = sites[at]
+                if not self.is_open[site]:
+                    changes[site] = self.change_by(site, &closed)
+                    if changes[site] < -self.least_gain:
+                        self.swap(site, closed, False)
+        return np.asarray(changes)
 
     def shake(self, const int64_t[::1] sites, double allowance):
         """Force each site open in turn, and keep what follows if it all gains."""

@@ -12,15 +12,17 @@ Within a batch, savings are judged on rows drawn in proportion to their cost.
 import heapq
 import math
 from collections.abc import Generator
+from dataclasses import replace
 
 import numpy as np
 
-from coreset_bench.model import Floats, Indices, Problem
+from coreset_bench.model import Floats, Indices, Objective, Problem
 from coreset_bench.optimum.incumbent import Incumbent
 from coreset_bench.optimum.scheduler import Task
 from coreset_bench.optimum.sums import means
 from coreset_bench.optimum.sums.costs import cost_table
 from coreset_bench.optimum.sums.local_search import is_well_sampled, local_search, on_sample, settle
+from coreset_bench.primitives.clusters import innermost
 from coreset_bench.primitives.lloyd import round_steps
 from coreset_bench.primitives.sampling import draw_by, first_seed
 from coreset_bench.primitives.work import CALL_STEPS, pass_steps, table_steps
@@ -30,6 +32,7 @@ SWAP_ROUNDS = 4  # As much work as so many rounds on all the rows.
 MAX_SWAP_STEPS = 2e8
 JUDGES, JUDGES_PER_CENTER = 1000, 4
 MAX_JUDGED_PAIRS = 3e7  # Of a candidate and a row, in all. Past this, fewer of each are drawn.
+MAX_JUDGED_CELLS = 2e9
 MIN_JUDGES = 1024
 MAX_BATCH_PAIRS = 1 << 21
 STALE = 0.5  # A batch ends once the cost has fallen to this share, and its draws with it.
@@ -45,6 +48,14 @@ def _floor(incumbent: Incumbent, rng: np.random.Generator, effort: float) -> Tas
     if means.applies(problem):
         yield from means.lay_floor(incumbent, rng, effort)
         if len(incumbent.centers):
+            return
+    if problem.sites is not None and means.applies(squares := _free_squares(problem)):
+        free = Incumbent(squares, incumbent.budget, silent=True)
+        yield from means.lay_floor(free, rng, effort / 2)
+        if found := free.bracket.nearest:
+            rows = innermost(found.labels, found.distances, problem.weights)[0]
+            yield pass_steps(problem)
+            incumbent.score(np.asarray(problem.points[rows], np.float64))
             return
     centers = yield from _seeds(incumbent, rng)
     if is_well_sampled(problem):
@@ -63,9 +74,15 @@ def _floor(incumbent: Incumbent, rng: np.random.Generator, effort: float) -> Tas
     yield from settle(incumbent, centers, tolerance)
 
 
+def _free_squares(problem: Problem) -> Problem:
+    """k-means, whose clusters' innermost rows are a start for centres that must be rows."""
+    power = 1 if problem.space.is_angular else 2
+    return replace(problem, sites=None, objective=Objective("squares", power=power))
+
+
 def _seeds(incumbent: Incumbent, rng: np.random.Generator) -> Generator[float, None, Floats]:
     problem, k = incumbent.problem, incumbent.problem.k
-    pairs = max(MAX_JUDGED_PAIRS / k, 2 * MIN_JUDGES)
+    pairs = max(min(MAX_JUDGED_PAIRS, MAX_JUDGED_CELLS / problem.d) / k, 2 * MIN_JUDGES)
     tries = int(min(2 + math.log(k), pairs / MIN_JUDGES))
     judges = int(min(JUDGES + JUDGES_PER_CENTER * k, pairs / tries))
     rows = added = first_seed(problem, rng)

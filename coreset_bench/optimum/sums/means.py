@@ -12,17 +12,18 @@ from itertools import chain
 
 import numpy as np
 
-from coreset_bench.kernels.arrays import directions
+from coreset_bench.kernels.guides import BeyondFloat32, propose
 from coreset_bench.model import Floats, Indices, Problem
 from coreset_bench.model.inputs import spot_rows
 from coreset_bench.optimum.incumbent import Incumbent
 from coreset_bench.optimum.scheduler import Task
-from coreset_bench.primitives.hartigan import BeyondFloat32, Partition, proposal_steps, propose
+from coreset_bench.primitives.hartigan import Partition, kernel_of, proposal_steps
 from coreset_bench.primitives.sampling import largest, shuffled_rows
 from coreset_bench.primitives.work import pass_steps
 
 MIN_AXES = 12  # In fewer, boxes make Lloyd's rounds the quicker.
-SWEEPS, LEAST_STEPS = 2, 1e8  # The work at an effort of 1 is the larger of these.
+SWEEPS = 2  # The work at an effort of 1.
+CHEAP_SWEEPS, CHEAP_STEPS = 16, 3e7  # Or so many, as far as they fit in so much.
 GROWTH, FIRST_ROWS_PER_CENTER = 4, 6
 SEEDING_SHARE, SEEDING_ROWS_PER_CENTER, SEEDING_ROWS = 1 / 6, 20, 2000
 UNSETTLED, SLOW, SETTLED = 0.02, 1e-3, 1e-5  # Shares of the cost that are gained.
@@ -33,18 +34,23 @@ TRIAL_SWEEPS, PATIENCE = 6, 12
 
 def applies(problem: Problem) -> bool:
     plain = problem.sites is None and problem.fixed is None and problem.gamma == 1
-    suits = (problem.is_kmeans and problem.d >= MIN_AXES) or problem.is_spherical
-    if not (plain and suits and 1 < problem.k < problem.n):
-        return False
+    suits = problem.is_kmeans or problem.is_spherical
+    return plain and suits and 1 < problem.k < problem.n and has_guides(problem)
+
+
+def has_guides(problem: Problem) -> bool:
+    space = problem.space
+    if space.is_angular or problem.d < MIN_AXES or not space.norm or space.is_cubic:
+        return space.is_angular and problem.d >= MIN_AXES
     spread = np.ptp(np.asarray(spot_rows(problem.points), np.float64), axis=0).max()
-    return problem.is_spherical or bool(1e-9 < spread < 1e12)  # Its square must suit float32.
+    return bool(1e-9 < spread < 1e12)  # Its square must suit float32.
 
 
 def lay_floor(incumbent: Incumbent, rng: np.random.Generator, effort: float) -> Task:
     """It offers nothing if some rows are too far out for float32."""
     problem, search = incumbent.problem, None
     sweep_steps = proposal_steps(problem, problem.n, problem.k)
-    allowance = effort * max(SWEEPS * sweep_steps, LEAST_STEPS)
+    allowance = effort * max(SWEEPS * sweep_steps, min(CHEAP_SWEEPS * sweep_steps, CHEAP_STEPS))
     size = int(min(max(problem.n * allowance / sweep_steps, 2 * problem.k), problem.n))
     order = shuffled_rows(problem, rng, size)
     try:
@@ -98,8 +104,9 @@ def _seeds(
     while len(chosen) < k:
         yield proposal_steps(problem, len(rows), len(added))
         centers = problem.points[rows[added]]
-        centers = directions(centers) if problem.is_spherical else centers.astype(np.float64)
-        np.minimum(reaches, propose(problem, problem.points, rows, centers).reaches, out=reaches)
+        np.minimum(
+            reaches, propose(kernel_of(problem), problem.points, rows, centers).reaches, out=reaches
+        )
         chances = masses * np.clip(reaches, 1e-200, 1e100)
         chances[chosen] = 0
         added = _drawn(chances, min(len(chosen) // 2 + 1, k - len(chosen)), rng)

@@ -13,7 +13,8 @@ from coreset_bench.optimum.budget import Budget
 from coreset_bench.optimum.chords import OnChords, has_chords
 from coreset_bench.optimum.family import solve_family
 from coreset_bench.optimum.incumbent import Incumbent
-from coreset_bench.optimum.scheduler import Method, schedule
+from coreset_bench.optimum.scheduler import Method, in_order, schedule
+from coreset_bench.optimum.sums import means, medoids
 from coreset_bench.optimum.sums.bounds import BOUNDS
 from coreset_bench.optimum.sums.bounds.parts import has_formula
 from coreset_bench.optimum.sums.floor import lay_floor
@@ -40,7 +41,8 @@ def solve_sums(
 def _search(
     incumbent: Incumbent, bounds: Sequence[Method[Incumbent]], rng: np.random.Generator
 ) -> None:
-    searching = Method(lambda incumbent: True, improve, start=_head_start)
+    swapping = Method(_swaps_first, medoids.improve)
+    searching = replace(in_order(swapping, Method(lambda _: True, improve)), start=_head_start)
     if bounds and has_chords(incumbent.problem) and not incumbent.closed:
         flat, is_free = OnChords(incumbent), incumbent.problem.sites is None
         here = Method[Incumbent](lambda _: is_free, lambda _, rng: improve(incumbent, rng))
@@ -51,9 +53,14 @@ def _search(
 
 
 def settled_centers(problem: Problem, rng: np.random.Generator, effort: float = 1.0) -> Bracket:
-    """The solver's first answer alone, with no bound. At an `effort` of 1 it is the same one."""
+    """The solver's first answer, and its first swaps if centres are rows, with no bound."""
     incumbent = Incumbent(problem, Budget(steps=0))
-    found = incumbent.run(partial(lay_floor, incumbent, rng, effort), lambda: None)
+
+    def swap() -> None:
+        for _ in medoids.improve(incumbent, rng, effort) if problem.sites is not None else ():
+            pass
+
+    found = incumbent.run(partial(lay_floor, incumbent, rng, effort), swap)
     _refuse_underflow(found)
     return replace(found, ending=None)
 
@@ -75,6 +82,11 @@ def _refuse_underflow(found: Bracket) -> None:
             f"distances of {edge:.3g} vanish in the power {power:g}; use a lower one, or scale "
             "the points up"
         )
+
+
+def _swaps_first(incumbent: Incumbent) -> bool:
+    """In few dimensions, the dual's lists come as quickly and suggest better sites."""
+    return incumbent.problem.sites is not None and means.has_guides(incumbent.problem)
 
 
 def _head_start(incumbent: Incumbent) -> float:
