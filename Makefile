@@ -65,7 +65,7 @@ SECOND_BUILD = $(UV) install -q --python $(BIN)/python --no-deps --no-build-isol
 SECOND_PYTHON := $(BIN)/python -SP
 SECOND_TESTS = PYTHONPATH=build/$@/site:$$(echo .venv/lib/*/site-packages) \
 	$(SECOND_PYTHON) -m pytest -q --dist worksteal --tx '2*popen//python=$(SECOND_PYTHON)'
-COMPILED_TESTS ?= tests/kernels/test_passes.py tests/optimum/kcenter tests/optimum/sums \
+COMPILED_TESTS ?= tests/kernels/test_passes.py tests/kernels/test_screen.py tests/optimum/kcenter tests/optimum/sums \
 	tests/plugins/algorithms/coresets tests/verify/test_calls.py
 # These are slow, and the others reach the same compiled modules. `make test` runs them.
 SLOW := reference or published or never_pass or parts_ or haversine-points or no_solver \

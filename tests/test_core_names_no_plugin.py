@@ -12,16 +12,18 @@ CORE = Path(__file__).parents[1] / "coreset_bench"
 SHELVES = load_registry().shelves.values()
 NAMES = {item.name for shelf in SHELVES for item in shelf.built_in()}
 NAMES |= {space.shape for space in load_registry().spaces.built_in()}
+NORMS = {"linf", "euclidean", "l1", "cosine"}
 # Files that spell such a word for another thing, or for a plugin of a past release.
 HOMONYMS = {
-    "kernels/compiled.py": {"linf", "euclidean"},  # The compiled norms, for any space to name.
-    "kernels/norms.py": {"linf", "euclidean"},
+    "kernels/compiled.py": NORMS,  # The compiled norms, for any space to name.
+    "kernels/norms.py": NORMS,
+    "kernels/arrays.py": NORMS,
     "report/figures/scene.py": {"max"},  # Vega-Lite's keys
     "report/figures/views.py": {"sphere"},
     "report/ranking.py": {"max"},  # polars' way of ranking ties
     "score/measure.py": {"kmeans_pp", "exact"},  # Kinds of error
     # A certificate's format names the distances and losses that its check has of its own.
-    "verify/spaces.py": {"linf", "euclidean", "sphere", "hyperplane", "subspace", "regression"},
+    "verify/spaces.py": {*NORMS, "sphere", "hyperplane", "subspace", "regression"},
     "verify/problem.py": {"max", "power"},
     "verify/statement.py": {"max", "power"},
     "optimum/certificate.py": {"max", "power"},

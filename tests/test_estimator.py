@@ -2,15 +2,17 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from scipy.spatial.distance import cdist
+from sklearn.model_selection import GridSearchCV
 from sklearn.utils.estimator_checks import (
     check_dataframe_column_names_consistency,
     parametrize_with_checks,
 )
 
-from coreset_bench import InputError, KCenter, solve
+from coreset_bench import InputError, KCenter, KMeans, KMedoids, solve
 
 
-@parametrize_with_checks([KCenter(3, params={"work": 0.02})])
+@parametrize_with_checks([KCenter(3, params={"work": 0.02}), KMeans(3), KMedoids(3)])
 def test_scikit_learns_own_checks(estimator, check):
     check(estimator)
 
@@ -52,3 +54,27 @@ def test_places_in_a_frame_and_in_an_array():
     assert model.predict(frame).tolist() == model.labels_.tolist()
     with pytest.raises(InputError, match="x may be the longitude"):
         model.fit(frame.set_axis(["x", "y"], axis=1))
+
+
+@pytest.mark.parametrize(
+    ("model", "metric", "total"),
+    [
+        (KCenter(params={"work": 0.01}), "euclidean", np.max),
+        (KMeans(), "sqeuclidean", np.sum),
+        (KMeans(space="cosine", effort=2), "cosine", np.sum),
+        (KMedoids(space="l1"), "cityblock", np.sum),
+    ],
+)
+def test_a_grid_search_goes_by_the_cost(model, metric, total):
+    rng = np.random.default_rng(0)
+    points = 9 * np.eye(14)[rng.integers(3, size=90)] + rng.normal(size=(90, 14))
+    best = GridSearchCV(model, {"n_clusters": [1, 3, 2]}, cv=2).fit(points).best_estimator_
+    cost = total(cdist(points, best.cluster_centers_, metric).min(axis=1))
+    assert (best.n_clusters, best.score(points)) == (3, pytest.approx(-cost))
+    assert (best.radius_ if total is np.max else best.inertia_) == pytest.approx(cost)
+
+
+def test_medoids_are_named_by_their_rows():
+    points = np.random.default_rng(0).integers(4, size=(50, 2))
+    model = KMedoids(3).fit(points)
+    assert (points[model.medoid_indices_] == model.cluster_centers_).all()

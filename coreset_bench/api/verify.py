@@ -51,7 +51,7 @@ def verify_with(
     file = Certificate.read(source, 8 * rows.size)
     loss, distance = None, file.text("distance")
     if (by_plugin := distance == "plugin") or space is not None:
-        is_alike = by_plugin or where.shape == distance
+        is_alike = by_plugin or distance in (where.shape, getattr(where.kernel, "norm", None))
         require(is_alike and where.scaled == file.flag("scaled"), "it is about another space")
     if objective is not None or file.text("loss") == "plugin":
         name, params = _named(file, "objective", objective)

@@ -106,7 +106,9 @@ class Space(Plugin):
         if norm := self.norm:
             drawing = self.drawing or ("square" if norm.cubic else "disc")
             vars(self).update(ranges=self.ranges or norm.ranges, drawing=drawing)
-        elif self.shape is not None and not (self.embedding or self.family):
+        elif self.shape is not None and not (
+            self.embedding or self.family or self._names_its_kernel
+        ):
             raise InputError(
                 f"the space {self.name} names the unknown shape {self.shape!r}: leave it out, "
                 f"unless its distance is exactly {' or '.join(map(str, NORMS))}"
@@ -125,6 +127,10 @@ class Space(Plugin):
     def is_angular(self) -> bool:
         """Rows stand for their directions, and a distance is half their squared chord."""
         return isinstance(self.kernel, NormKernel) and self.kernel.angular
+
+    @property
+    def _names_its_kernel(self) -> bool:
+        return isinstance(self.kernel, NormKernel) and self.kernel.norm == self.shape
 
     @property
     def reads_float16(self) -> bool:

@@ -117,6 +117,11 @@ def _claim(bracket: Bracket, argument: Argument) -> float:
     return _conceded(problem, bound, ON_THE_SPHERE if problem.space.embedding else ELSEWHERE)
 
 
+def _inner_claim(problem: Problem, bound: float) -> float:
+    noise = rounding(problem.d) / float(problem.scales.max()) ** 0.5
+    return bound if problem.objective.sums else _conceded(problem, bound, noise)
+
+
 def _conceded(problem: Problem, bound: float, noise: float) -> float:
     return max(bound * (1 - CONCESSION) - noise * float(problem.scales.max()), 0.0)
 
@@ -126,16 +131,20 @@ def _with_argument(
 ) -> Written | None:
     problem, claim = bracket.problem, _claim(bracket, argument)
     arrays = {**settings, "argument": argument.steps, "claim": claim}
+    is_exact, key = all(step.is_exact for step in argument.chain), "claim"
     for step in argument.chain:
         if not claim or (step.needs_geometry and settings["distance"] == "plugin"):
             return None
-        if step is not argument and not problem.objective.sums:  # It refutes the stand-in's radius.
-            noise = rounding(problem.d) / float(problem.scales.max()) ** 0.5
-            claim = arrays["chord"] = _conceded(problem, step.bound, noise)
         if (more := step.later(claim) if step.later else {}) is None:
             return None
-        arrays |= {**step.arrays, **more}
-    if not all(step.is_exact for step in argument.chain):
+        arrays |= {**step.arrays, **more, "claim": arrays["claim"]}
+        arrays[key] = more.get("claim", arrays.get(key, claim))
+        is_exact &= key == "claim" or arrays[key] == claim
+        if (
+            step.then and problem.space.is_angular and key == "claim"
+        ):  # The stand-in has a claim of its own.
+            key, claim = "inner_claim", _inner_claim(problem, step.then.bound)
+    if not is_exact:
         arrays["claim"] = _checked_bound(problem, arrays)
     return _packed(arrays, limit)
 

@@ -76,7 +76,8 @@ def algorithm_outcomes(
     maker.settings = fit
     large = list(maker.random(max(2, few // 2), LARGE_ROWS)) if summaries else []
     usual = [*maker.random(few), *maker.random(few // 2, 150), *large]
-    yield (outcome := run("leaves its input alone", rules.input_left_alone, usual))
+    weighted = [case for case in fit if case.weights is not None and not case.space.scaled]
+    yield (outcome := run("leaves its input alone", rules.input_left_alone, usual + weighted[:1]))
     if outcome.failure:
         return
     yield (outcome := run("repeats by seed", rules.repeats_by_seed, usual))

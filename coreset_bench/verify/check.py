@@ -110,7 +110,7 @@ def _lower_bound(
     is_largest = problem.objective is LARGEST
     if len(steps) > 1 and steps[0] in (("angles",) if is_largest else reductions.STEPS):
         simpler, implied = reductions.STEPS[steps[0]](problem, file)
-        claim = float(file.floats("chord", low=0)) if is_largest else math.inf
+        claim = float(file.floats("inner_claim", low=0)) if steps[0] == "angles" else math.inf
         return implied(_lower_bound(simpler, file, steps[1:], claim))
     proofs = REFUTATIONS if is_largest else BOUNDS
     require(len(steps) == 1 and steps[0] in proofs, "its argument is not one for this objective")

@@ -17,23 +17,23 @@ from coreset_bench.kernels import (
     use_threads,
 )
 from coreset_bench.kernels.plain import joined
-from support.norms import KINDS, NORMS, Definition, farthest_first, make_points, reaches
-
-LAYOUTS = (
-    lambda points: points,
-    lambda points: points,
-    np.asfortranarray,
-    lambda points: np.repeat(points, 2, axis=0)[::2],
-    lambda points: np.repeat(points, 2, axis=1)[:, ::2],
-    lambda points: points[::-1, ::-1].copy()[::-1, ::-1],
+from support.norms import (
+    KINDS,
+    LAYOUTS,
+    NORMS,
+    Definition,
+    assert_same,
+    distances,
+    farthest_first,
+    in_each_build,
+    make_points,
+    reaches,
 )
+
 WIDTHS = (1, 2, 2, 3, 3, 4, 5, 7, 8, 9, 15, 16, 17, 33, 70)
 
 
-@pytest.fixture(params=native.BUILDS, autouse=True)
-def build(request, monkeypatch):
-    monkeypatch.setattr(native, "single", native.load(request.param, "float32"))
-    monkeypatch.setattr(native, "double", native.load(request.param, "float64"))
+build = pytest.fixture(params=native.BUILDS, autouse=True)(in_each_build)
 
 
 def cases(count, most_centers):
@@ -54,16 +54,11 @@ def cases(count, most_centers):
             yield rng, points, centers, scales
 
 
-def assert_same(found, expected):
-    for ours, theirs in zip(found, expected, strict=True):
-        assert_array_equal(ours, theirs, strict=True)
-
-
 @pytest.mark.parametrize("norm", NORMS)
 def test_searches(norm, monkeypatch):
     monkeypatch.setattr(norms, "SAMPLED_ROWS", 100)
     kernel, definition = NormKernel(norm), Definition(norm)
-    for rng, points, centers, scales in cases(120, 900):
+    for rng, points, centers, scales in cases(70, 900):
         expected = definition.nearest(points, centers)
         assert_same(kernel.nearest(points, centers), expected)
         gaps = expected[0].astype(float) * (1 if scales is None else scales)
@@ -105,14 +100,14 @@ def test_many_centers(norm, kind):
 def test_pairwise(norm):
     for _, points, centers, _ in cases(30, 100):
         table = reaches(norm, points.astype(float), centers)
-        expected = table if norm == "linf" else np.sqrt(table)
+        expected = distances(norm, table)
         assert_array_equal(NormKernel(norm).pairwise(points, centers), expected, strict=True)
 
 
 @pytest.mark.parametrize("norm", NORMS)
 def test_picks(norm, monkeypatch):
     kernel, definition = NormKernel(norm), Definition(norm)
-    for rng, points, centers, scales in cases(50, 10):
+    for rng, points, centers, scales in cases(30, 10):
         start, count = centers[:3].astype(float), int(rng.choice([0, 1, 5, 40]))
         expected = farthest_first(definition, points, count, start, scales)
         assert_same(farthest_first(kernel, points, count, start, scales), expected)

@@ -7,6 +7,7 @@ from math import ceil
 
 import numpy as np
 from hypothesis import strategies as st
+from scipy.spatial.distance import cdist
 
 from coreset_bench import Space
 from coreset_bench.registry import load_registry
@@ -100,6 +101,8 @@ def _subsets(items):
 def _table(problem, points, places):
     if problem.space.shape == "sphere":
         return _arcs(_unit(points), places if places.shape[1] == 3 else _unit(places))
+    if problem.space.shape == "cosine":
+        return cdist(points, places, "cosine")
     order = {"linf": np.inf, "euclidean": 2, None: 1}[problem.space.shape]
     return np.linalg.norm(points[:, None] - places, order, axis=2)
 

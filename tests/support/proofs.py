@@ -86,6 +86,8 @@ CASES = {
     "cells": largest("cover", rows(8, 2), 2, "euclidean", *CELLS, gamma=0.7),
     "grid": largest("cover", rows(8, 3), 2, "linf", *CELLS, gamma=0.7),
     "cells in a metric": largest("cover", rows(8, 6), 2, "linf", *CELLS, gamma=0.7),
+    "angles": largest("angles partition", rows(7, 3, 1) + 1, 2, "cosine", **ON_ROWS),
+    "mean angles": total("angles semidefinite", rows(8, 6) + 1, 2, "cosine"),
     "sites": total("lagrangian", rows(12, 2), 3, gamma=0.8, **ON_ROWS),
     "branched": total("lagrangian", rows(14, 12, 6), 4, "linf", **ON_ROWS),
     "relaxed": total("relaxed", rows(6, 2), 2, "manhattan", lagrangian.BOUND, fixed=[[1, 1]]),

@@ -33,6 +33,7 @@ SPACES = [
     "weighted linf",
     "weighted euclidean",
     "manhattan",
+    "l1",
     "lopsided",
 ]
 

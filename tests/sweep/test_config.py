@@ -140,7 +140,9 @@ def test_a_checkout_reads_its_own_configs():
     assert {*bundled_configs().values()} == {*folder.iterdir()}
 
 
-@pytest.mark.parametrize("name", sorted(bundled_configs().keys() - {"peers"}))  # It needs a plugin.
+@pytest.mark.parametrize(
+    "name", sorted(name for name in bundled_configs() if "peers" not in name)
+)  # It needs a plugin.
 def test_bundled_configs_load_by_name_from_any_folder(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert load_config(Path(name), load_registry()).algorithms

@@ -114,7 +114,7 @@ def test_an_exact_error_can_prove_its_claim(lab):
     assert claims.filter(quantity="error")["verdict"].to_list() == ["held"]
 
 
-@pytest.mark.parametrize("name", sorted(bundled_configs().keys() - {"peers"}))
+@pytest.mark.parametrize("name", sorted(name for name in bundled_configs() if "peers" not in name))
 def test_a_bundled_config_loads(name):
     assert load_config(Path(name), load_registry()).algorithms
 

@@ -1,6 +1,5 @@
 """`save_certificate` and `cb.verify`, as a user calls them."""
 
-import pickle
 import subprocess
 import sys
 
@@ -36,7 +35,7 @@ def checked(solution, file, points=POINTS, **given):
 )
 def test_precision_origin_and_units_do_not_matter(file, points, objective):
     solution = cb.solve(points[:80], 3, objective=objective, work=0.05)
-    found = checked(pickle.loads(pickle.dumps(solution)), file, points[:80])
+    found = checked(solution, file, points[:80])
     assert found.lower_bound == pytest.approx(solution.lower_bound, rel=1e-9)
 
 

@@ -4,4 +4,6 @@ from coreset_bench.kernels import COSINE as KERNEL
 from coreset_bench.kernels.arrays import check_directions
 from coreset_bench.model import Space
 
-COSINE = Space("cosine", KERNEL.distance, kernel=KERNEL, check=check_directions, about=__doc__)
+COSINE = Space(
+    "cosine", KERNEL.distance, kernel=KERNEL, shape="cosine", check=check_directions, about=__doc__
+)

@@ -45,4 +45,4 @@ def _pull(points: Points, masses: Floats, rows: Indices, center: Floats) -> Floa
     return np.asarray(pull / stiffness)
 
 
-L1 = Space("l1", KERNEL.distance, True, KERNEL, center_step=axis_step, about=__doc__)
+L1 = Space("l1", KERNEL.distance, True, KERNEL, shape="l1", center_step=axis_step, about=__doc__)
