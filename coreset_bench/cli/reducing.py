@@ -67,7 +67,7 @@ def _thinned(
     request: Request, radius: float, scheduler: str | None, show: Callable[[str], None]
 ) -> tuple[Summary, int]:
     refuse_scheduler(scheduler)
-    data = request.source.load(lambda rows: show(f"Read {rows:,} rows"))
+    data = request.source.load(lambda rows: show(f"Read {rows:,} rows"), float16=True)
     show("Choosing rows")
     keywords = {"weights": data.weights, "radius": radius, **request.settings}
     return thinned(data.points, *request.plugins, **keywords), len(data.points)

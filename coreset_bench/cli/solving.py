@@ -67,8 +67,9 @@ def answer(request: Request, question: Question) -> tuple[str, bool]:
     _check_outputs(inputs, out, plot, rows=0)
     if certificate:
         _check_certificate(inputs, certificate, out, plot)
+    halves = request.algorithm.needs.float16 and request.space.reads_float16 and not plot
     with progress() as show:
-        data = request.source.load(lambda rows: show(f"Read {rows:,} rows"))
+        data = request.source.load(lambda rows: show(f"Read {rows:,} rows"), float16=halves)
         n = len(data.points)
         _check_outputs(inputs, out, None, rows=n)
         show("Searching")

@@ -119,9 +119,11 @@ class PointFile:
                 return stacked(parts)
         raise InputError(f"{self.pattern} changed while it was being read")
 
-    def load(self, progress: Callable[[int], None] | None = None) -> PointSet:
+    def load(
+        self, progress: Callable[[int], None] | None = None, float16: bool = False
+    ) -> PointSet:
         """All the points, which go to a temporary file and are mapped if they are many."""
-        if (mapped := self._mapped()) is not None:
+        if (mapped := self._mapped()) is not None and (float16 or mapped.itemsize > 2):
             for _ in self.chunks(progress):
                 pass  # The pass checks the values.
             return PointSet(mapped, None, self._axes(mapped))

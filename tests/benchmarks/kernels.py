@@ -7,12 +7,13 @@ import coreset_bench as cb
 SHAPES = {  # n, d, k
     "plane": (1_000_000, 2, 8),
     "boxes": (200_000, 3, 1000),
-    "product": (20_000, 64, 100),
+    "product": (20_000, 32, 100),
+    "screen": (10_000, 128, 300),
 }
 
 
 class Passes:
-    params = (("linf", "euclidean"), tuple(SHAPES))
+    params = (("linf", "euclidean", "l1", "cosine"), tuple(SHAPES))
     param_names = ("space", "shape")
 
     def setup(self, space, shape):

@@ -6,13 +6,18 @@ passes.pyx has the entry points and includes the rest, from the bottom up:
     tiles.pxi            rows of any strides into columns, a vector holding one axis of several rows
     search.pxi           the exact search for the nearest centre
     product.pxi          a float32 matrix product that names the likely one first
+    codes.pxi            rows rounded to bytes
+    screen.pxi           products of those bytes, which rule most centres out
+    screened.pxi         the exact search through that screen
     boxes.pxi            bounding boxes that rule most centres out
     job.pxi              one pass: load a block, check it, search it, keep what was asked for
     buckets.pxi          farthest-first on a copy of the points in boxed leaves
+    guides.pxi           approximate searches through the screen
+    hartigan.pxi         moves of rows between clusters
     plan.pxi             chooses the method, and finds the memory and the threads
     globe.pxi            latitudes and longitudes as unit vectors
 
-team.pyx, which is built once, holds the threads that every build shares.
+half.h reads float16. team.pyx, which is built once, holds the threads that every build shares.
 """
 
 import os
