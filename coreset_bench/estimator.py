@@ -33,6 +33,7 @@ class _Clusterer(NamesOutputs, TransformerMixin, ClusterMixin, BaseEstimator):  
     that order. Without `time_limit`, a search is limited by counted work, and a fit repeats.
     """
 
+    _objective: str
     n_clusters: int
     space: str | Space
     algorithm: str | Algorithm
@@ -54,6 +55,8 @@ class _Clusterer(NamesOutputs, TransformerMixin, ClusterMixin, BaseEstimator):  
                 space.check(points)
             # Then neither the rows' order, nor copies in place of weights, changes the fit.
             firsts, rows = distinct(points)
+            if weights is not None:  # A row that counts stands for its kind.
+                firsts[rows[weights > 0]] = np.flatnonzero(weights)
             points, weights = points[firsts], np.bincount(rows, weights).astype(np.float64)
         solution = solve(
             points,
@@ -94,9 +97,6 @@ class _Clusterer(NamesOutputs, TransformerMixin, ClusterMixin, BaseEstimator):  
         space, points = self._query(X)
         return space.passes.pairwise(points, self.cluster_centers_)
 
-    def _objective(self) -> str:
-        raise NotImplementedError
-
     def _keep(self, solution: Solution, rows: Indices) -> None:
         """`rows` are the user's, for each that was solved."""
         raise NotImplementedError
@@ -105,8 +105,11 @@ class _Clusterer(NamesOutputs, TransformerMixin, ClusterMixin, BaseEstimator):  
         params = dict(self.params or {})
         if (effort := getattr(self, "effort", 1)) != 1:
             params["effort"] = effort
-        named = self.space, self._objective(), self.algorithm
-        return resolve(load_registry(), *named, params, time_limit)
+        registry, named = load_registry(), (self.space, self._objective, self.algorithm)
+        space, objective, method = resolve(registry, *named, params, time_limit)
+        if space.is_angular and objective.power == 2:  # Such a distance is a square already.
+            objective = registry.objective(defaults.SUM)
+        return space, objective, method
 
     def _points(self, X: Any, space: Space, reset: bool) -> Points:
         """An array is taken to have the columns of the fitted frame, as scikit-learn has it."""
@@ -136,6 +139,8 @@ class KCenter(_Clusterer):
     A fit sets `cluster_centers_`, `labels_`, `outliers_` (a mask), `radius_` and `lower_bound_`.
     """
 
+    _objective = defaults.OBJECTIVE
+
     def __init__(
         self,
         n_clusters: int = 8,
@@ -151,9 +156,6 @@ class KCenter(_Clusterer):
         self.n_clusters, self.space, self.algorithm = n_clusters, space, algorithm
         self.gamma, self.centers, self.time_limit = gamma, centers, time_limit
         self.params, self.random_state = params, random_state
-
-    def _objective(self) -> str:
-        return defaults.OBJECTIVE
 
     def _keep(self, solution: Solution, rows: Indices) -> None:
         self.radius_ = solution.cost
@@ -184,11 +186,7 @@ class KMeans(_SumClusterer):
     an algorithm that proves one, `lower_bound_` is above 0.
     """
 
-    centers = "free"
-
-    def _objective(self) -> str:
-        is_square = load_registry().spaces.get(self.space).is_angular
-        return defaults.SUM if is_square else defaults.SUM_OF_SQUARES
+    centers, _objective = "free", defaults.SUM_OF_SQUARES
 
     def _keep(self, solution: Solution, rows: Indices) -> None:
         self.inertia_ = solution.cost
@@ -200,10 +198,7 @@ class KMedoids(_SumClusterer):
     A fit sets what one of `KMeans` does, and `medoid_indices_`, the centres' rows.
     """
 
-    centers = "points"
-
-    def _objective(self) -> str:
-        return defaults.SUM
+    centers, _objective = "points", defaults.SUM
 
     def _keep(self, solution: Solution, rows: Indices) -> None:
         self.inertia_, self.medoid_indices_ = solution.cost, rows[solution.indices]

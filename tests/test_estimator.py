@@ -62,6 +62,7 @@ def test_places_in_a_frame_and_in_an_array():
         (KCenter(params={"work": 0.01}), "euclidean", np.max),
         (KMeans(), "sqeuclidean", np.sum),
         (KMeans(space="cosine", effort=2), "cosine", np.sum),
+        (KMeans(space="weighted", params={"base": "cosine"}), "cosine", np.sum),
         (KMedoids(space="l1"), "cityblock", np.sum),
     ],
 )
@@ -76,5 +77,6 @@ def test_a_grid_search_goes_by_the_cost(model, metric, total):
 
 def test_medoids_are_named_by_their_rows():
     points = np.random.default_rng(0).integers(4, size=(50, 2))
-    model = KMedoids(3).fit(points)
+    model = KMedoids(3).fit(points, sample_weight=np.arange(50) >= 25)
+    assert model.medoid_indices_.min() >= 25
     assert (points[model.medoid_indices_] == model.cluster_centers_).all()

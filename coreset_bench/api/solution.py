@@ -1,6 +1,7 @@
 """What `solve` returns."""
 
 from collections.abc import Mapping, Sequence
+from copy import deepcopy
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -46,6 +47,17 @@ class Solution:
         self._space, self._columns, self._new = problem.space, columns, bracket.centers
         self._data: tuple[Bracket, Points] | None = bracket, rows
         self._solved = self._spot_check()
+
+    def __copy__(self) -> "Solution":
+        """Unlike a pickle, a copy keeps the points."""
+        twin = object.__new__(Solution)
+        vars(twin).update(vars(self))
+        return twin
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Solution":
+        twin = self.__copy__()
+        vars(twin).update(deepcopy(vars(self), memo))
+        return twin
 
     def __getstate__(self) -> dict[str, Any]:
         """All but the points, and what needs them or takes much room."""
@@ -96,6 +108,8 @@ class Solution:
 
     def predict(self, points: ArrayLike) -> Indices:
         """The nearest centre to each of other points. A frame's columns are found by name."""
+        if self.centers.shape[1] > 1 and not self._columns and np.ndim(points) == 1:
+            raise InputError("a flat list is a column; one point is written [[…]]")
         return nearest(by_names(points, self._columns), self.centers, self._space)[1]
 
     def assign(self, start: int, stop: int) -> Assignment:

@@ -15,6 +15,7 @@ from coreset_bench.model.algorithm import plain_params
 from coreset_bench.model.argument import Argument, Arrays
 from coreset_bench.model.bracket import Bracket
 from coreset_bench.optimum import Budget, find_optimum
+from coreset_bench.optimum.chords import chord_for
 from coreset_bench.primitives.rounding import rounding
 from coreset_bench.verify.reader import FORMAT, MAX_PACKING, Certificate, checksum, size_limit
 
@@ -114,16 +115,17 @@ def _claim(bracket: Bracket, argument: Argument) -> float:
     if problem.space.is_angular:  # The directions are rounded, by the solver and by the check.
         drift = 4 * rounding(problem.d) * float(problem.scales.max()) ** 0.5
         return max((bound * (1 - 4 * CONCESSION)) ** 0.5 - drift, 0.0) ** 2
-    return _conceded(problem, bound, ON_THE_SPHERE if problem.space.embedding else ELSEWHERE)
-
-
-def _inner_claim(problem: Problem, bound: float) -> float:
-    noise = rounding(problem.d) / float(problem.scales.max()) ** 0.5
-    return bound if problem.objective.sums else _conceded(problem, bound, noise)
-
-
-def _conceded(problem: Problem, bound: float, noise: float) -> float:
+    noise = ON_THE_SPHERE if problem.space.embedding else ELSEWHERE
     return max(bound * (1 - CONCESSION) - noise * float(problem.scales.max()), 0.0)
+
+
+def _inner_claim(problem: Problem, bound: float, claim: float) -> float:
+    """Under `max`, no more than the outer claim needs: a witness alone may have proved more."""
+    if problem.objective.sums:
+        return bound
+    noise = rounding(problem.d) * float(problem.scales.max()) ** 0.5
+    needed = chord_for(problem, claim) * (1 + CONCESSION) + 2 * noise
+    return max(min(bound * (1 - CONCESSION) - noise, needed), 0.0)
 
 
 def _with_argument(
@@ -143,7 +145,7 @@ def _with_argument(
         if (
             step.then and problem.space.is_angular and key == "claim"
         ):  # The stand-in has a claim of its own.
-            key, claim = "inner_claim", _inner_claim(problem, step.then.bound)
+            key, claim = "inner_claim", _inner_claim(problem, step.then.bound, claim)
     if not is_exact:
         arrays["claim"] = _checked_bound(problem, arrays)
     return _packed(arrays, limit)

@@ -37,6 +37,18 @@ def on_chords(argument: Argument, bound: float) -> Argument:
     return Argument("angles", then=replace(argument, bound=bound))
 
 
+def chord_for(problem: Problem, distance: float) -> float:
+    """The stand-in's radius that proves about this cosine distance."""
+    if _sinks(problem):
+        return math.sqrt(distance * (2 - distance)) if distance < 1 else 1.0
+    return math.sqrt(2 * distance)
+
+
+def _sinks(problem: Problem) -> bool:
+    suits = problem.is_spherical if problem.objective.sums else problem.given_scales is None
+    return suits and problem.sites is None and problem.fixed is None
+
+
 class OnChords(Incumbent):
     """The stand-in's incumbent. It hands its bounds on at once, and its centres when asked."""
 
@@ -78,27 +90,15 @@ class OnChords(Incumbent):
             self._implied(bound), proof, argument and on_chords(argument, bound), witness
         )
 
-    def radius_for(self, distance: float) -> float:
-        """The stand-in's radius that proves about this cosine distance."""
-        if self._sinks:
-            return math.sqrt(distance * (2 - distance)) if distance < 1 else 1.0
-        return math.sqrt(2 * distance)
-
-    @property
-    def _sinks(self) -> bool:
-        problem = self.outer.problem
-        suits = problem.is_spherical if problem.objective.sums else problem.given_scales is None
-        return suits and problem.sites is None and problem.fixed is None
-
     def _implied(self, bound: float) -> float:
         """The vectors are rounded, which is a short move."""
         flat, error = self.problem, rounding(self.problem.n + self.problem.d)
         if flat.objective.sums:
             power, mass = flat.objective.power or 2, float(flat.masses.sum())
-            chord = (bound / mass) ** (1 / power) * (1 - error) - rounding(flat.d)
+            chord = (max(bound, 0.0) / mass) ** (1 / power) * (1 - error) - rounding(flat.d)
         else:
             power, mass, chord = 2, 1, bound - rounding(flat.d) * float(flat.scales.max())
         square = max(chord, 0.0) ** 2
-        if self._sinks:
+        if _sinks(self.outer.problem):
             return mass * square / (1 + math.sqrt(1 - square)) * (1 - rounding(0))
         return float(mass * (square / 2) ** (power / 2) * (1 - rounding(round(4 * power))))

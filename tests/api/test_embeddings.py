@@ -1,5 +1,6 @@
 """What users of embeddings ask for: chosen rows, new points, near-duplicates and float16."""
 
+import copy
 import pickle
 import tracemalloc
 
@@ -78,6 +79,8 @@ def test_a_pickled_solution_is_small_and_labels_new_points():
     loaded = pickle.loads(pickle.dumps(pickle.loads(stored)))
     for name in ("centers", "cost", "labels", "outliers", "loads", "radii", "indices"):
         np.testing.assert_array_equal(getattr(loaded, name), getattr(found, name), strict=True)
+    for twin in (copy.copy(found), copy.deepcopy(found)):
+        assert (twin.distances == found.distances).all()
     expected = cdist(-POINTS, found.centers, "cosine").argmin(axis=1)
     for new in (-POINTS, pl.DataFrame(-POINTS).select(frame.columns[::-1])):
         assert (loaded.predict(new) == expected).all()

@@ -9,7 +9,7 @@ from coreset_bench.kernels.deadline import stop_at
 from coreset_bench.model import Indices, Problem
 from coreset_bench.model.bracket import Bracket
 from coreset_bench.optimum.budget import Budget
-from coreset_bench.optimum.chords import OnChords, has_chords
+from coreset_bench.optimum.chords import OnChords, chord_for, has_chords
 from coreset_bench.optimum.incumbent import Incumbent
 from coreset_bench.optimum.kcenter.bounds import BOUNDS
 from coreset_bench.optimum.kcenter.floor import lay_floor
@@ -66,7 +66,9 @@ def _tighten_on_chords(
     seconds = 3 * pass_steps(flat.problem) / STEPS_PER_SECOND
     try:
         with stop_at(flat.budget.deadline - min(seconds, flat.budget.seconds_left / 2)):
-            tighten(flat, order, rng, None if target is None else flat.radius_for(target))
+            tighten(
+                flat, order, rng, None if target is None else chord_for(flat.outer.problem, target)
+            )
     finally:
         flat.hand_back()
 

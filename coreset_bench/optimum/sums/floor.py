@@ -47,7 +47,7 @@ def _floor(incumbent: Incumbent, rng: np.random.Generator, effort: float) -> Tas
     problem, tolerance = incumbent.problem, SETTLED / effort**2
     if means.applies(problem):
         yield from means.lay_floor(incumbent, rng, effort)
-        if len(incumbent.centers):
+        if _is_full(incumbent):
             return
     if problem.sites is not None and means.applies(squares := _free_squares(problem)):
         free = Incumbent(squares, incumbent.budget, silent=True)
@@ -56,6 +56,7 @@ def _floor(incumbent: Incumbent, rng: np.random.Generator, effort: float) -> Tas
             rows = innermost(found.labels, found.distances, problem.weights)[0]
             yield pass_steps(problem)
             incumbent.score(np.asarray(problem.points[rows], np.float64))
+        if _is_full(incumbent):
             return
     centers = yield from _seeds(incumbent, rng)
     if is_well_sampled(problem):
@@ -72,6 +73,11 @@ def _floor(incumbent: Incumbent, rng: np.random.Generator, effort: float) -> Tas
         if incumbent.upper < seeded:
             return
     yield from settle(incumbent, centers, tolerance)
+
+
+def _is_full(incumbent: Incumbent) -> bool:
+    """A sample may have had too few distinct rows, or float32 too little range."""
+    return len(incumbent.centers) == incumbent.problem.k or incumbent.upper == 0
 
 
 def _free_squares(problem: Problem) -> Problem:

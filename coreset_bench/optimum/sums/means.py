@@ -13,6 +13,7 @@ from itertools import chain
 import numpy as np
 
 from coreset_bench.kernels.guides import BeyondFloat32, propose
+from coreset_bench.kernels.matching import distinct
 from coreset_bench.model import Floats, Indices, Problem
 from coreset_bench.model.inputs import spot_rows
 from coreset_bench.optimum.incumbent import Incumbent
@@ -27,6 +28,7 @@ CHEAP_SWEEPS, CHEAP_STEPS = 16, 3e7  # Or so many, as far as they fit in so much
 GROWTH, FIRST_ROWS_PER_CENTER = 4, 6
 SEEDING_SHARE, SEEDING_ROWS_PER_CENTER, SEEDING_ROWS = 1 / 6, 20, 2000
 UNSETTLED, SLOW, SETTLED = 0.02, 1e-3, 1e-5  # Shares of the cost that are gained.
+SAME_DIRECTION = 1e-13  # A reach that is only float32's rounding.
 COSTLIEST = 0.1  # The share of the clusters that a round tries to split.
 DARING = 1.5  # Sweeps make a split gain more than it first does, and a merger lose less.
 TRIAL_SWEEPS, PATIENCE = 6, 12
@@ -52,11 +54,11 @@ def lay_floor(incumbent: Incumbent, rng: np.random.Generator, effort: float) -> 
     sweep_steps = proposal_steps(problem, problem.n, problem.k)
     allowance = effort * max(SWEEPS * sweep_steps, min(CHEAP_SWEEPS * sweep_steps, CHEAP_STEPS))
     size = int(min(max(problem.n * allowance / sweep_steps, 2 * problem.k), problem.n))
-    order = shuffled_rows(problem, rng, size)
+    order = _shuffled(problem, size, rng)
     try:
         seeds = yield from _seeds(problem, order, rng)
         search = _Search(Partition.around(problem, seeds), order, rng)
-        incumbent.announce(math.inf, problem.k)
+        incumbent.announce(math.inf, len(seeds))
         for steps in search.growing():
             allowance -= steps
             yield steps
@@ -93,25 +95,40 @@ def improve(incumbent: Incumbent, rng: np.random.Generator) -> Task:
 def _seeds(
     problem: Problem, order: Indices, rng: np.random.Generator
 ) -> Generator[float, None, Indices]:
-    """k-means++ on a sample, in batches. A sample of hardly more than k rows is not worth it."""
-    k = problem.k
+    """k-means++ in batches, on a sample that grows if it runs out of distinct rows.
+
+    A sample of hardly more than k rows is not worth choosing from.
+    """
+    k, kernel = problem.k, kernel_of(problem)
     size = min(int(SEEDING_SHARE * len(order)), SEEDING_ROWS_PER_CENTER * k) + SEEDING_ROWS
-    rows = np.sort(order[: size if size > 2 * k else k])
-    if len(rows) <= k:
-        return rows
-    masses, reaches = problem.masses[rows], np.full(len(rows), np.inf)
-    chosen = added = _drawn(masses, 1, rng)
+    chosen = _unlike(problem, order[: 1 if size > 2 * k else k])
     while len(chosen) < k:
-        yield proposal_steps(problem, len(rows), len(added))
-        centers = problem.points[rows[added]]
-        np.minimum(
-            reaches, propose(kernel_of(problem), problem.points, rows, centers).reaches, out=reaches
-        )
-        chances = masses * np.clip(reaches, 1e-200, 1e100)
-        chances[chosen] = 0
-        added = _drawn(chances, min(len(chosen) // 2 + 1, k - len(chosen)), rng)
-        chosen = np.append(chosen, added)
-    return rows[chosen]
+        rows, added = np.sort(order[:size]), chosen
+        masses, reaches = problem.masses[rows], np.full(len(rows), np.inf)
+        while len(chosen) < k and len(added):
+            yield proposal_steps(problem, len(rows), len(added))
+            found = propose(kernel, problem.points, rows, problem.points[added])
+            np.minimum(reaches, found.reaches, out=reaches)
+            reaches[np.isin(rows, added) | (reaches < SAME_DIRECTION * kernel.angular)] = 0
+            count = min(len(chosen) // 2 + 1, k - len(chosen), np.count_nonzero(reaches))
+            drawn = _drawn(masses * np.minimum(reaches, 1e100), count, rng) if count else rows[:0]
+            added = _unlike(problem, rows[drawn])
+            chosen = np.append(chosen, added)
+        if size >= len(order):
+            break
+        size *= GROWTH**2
+    return chosen
+
+
+def _unlike(problem: Problem, rows: Indices) -> Indices:
+    return rows[distinct(problem.points[rows])[0]]
+
+
+def _shuffled(problem: Problem, size: int, rng: np.random.Generator) -> Indices:
+    """So many rows, in an order of which every start is a sample by mass."""
+    if problem.given_weights is None and problem.given_scales is None:
+        return shuffled_rows(problem, rng, size)
+    return np.argsort(rng.exponential(size=problem.n) / problem.masses, kind="stable")[:size]
 
 
 def _drawn(chances: Floats, count: int, rng: np.random.Generator) -> Indices:

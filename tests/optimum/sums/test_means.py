@@ -112,3 +112,21 @@ def test_no_swap_of_a_medoid_gains_much(space, metric, d, k):
     for slot in range(k):
         others = table[:, np.delete(found.indices, slot)].min(axis=1, initial=np.inf)
         assert np.minimum(table, others[:, None]).sum(axis=0).min() > found.cost * (1 - 1e-3)
+
+
+@SPACES
+@pytest.mark.parametrize("settings", [{}, {"effort": 0.01}, {"centers": "points"}])
+def test_a_row_that_repeats_very_often_takes_one_centre(space, settings):
+    points = np.random.default_rng(0).normal(size=(20_000, 32))
+    points[60:] = 1
+    found = cb.solve(points, 30, space, algorithm="kmeans", **settings)
+    drawn = cb.solve(points, 30, space, algorithm="kmeans_pp")
+    assert len(found.centers) == 30
+    assert found.cost < drawn.cost
+
+
+def test_a_small_sample_has_the_heavy_rows():
+    points, weights = np.random.default_rng(0).normal(size=(20_000, 32)), np.ones(20_000)
+    weights[:20] = 1e6
+    found = cb.solve(points, 50, algorithm="kmeans", weights=weights, effort=0.05)
+    assert found.distances[:20].max() < 0.01

@@ -81,6 +81,11 @@ def test_the_bracket_holds_the_optimum(objective, centers, twist):
         assert found.lower == pytest.approx(found.upper, rel=1e-8)
 
 
+def test_parallel_rows_cost_nothing():
+    found = cb.solve([[1, 2, 5], [3, 6, 15], [7, 14, 35], [11, 22, 55]], 1, "cosine", "sum")
+    assert 0 == found.lower_bound <= found.cost < 1e-30
+
+
 def test_spherical_k_means_has_a_narrow_bracket():
     rng = np.random.default_rng(0)
     points = rng.normal(size=(3, 30))[rng.integers(3, size=120)] + rng.normal(size=(120, 30))
@@ -89,7 +94,7 @@ def test_spherical_k_means_has_a_narrow_bracket():
 
 
 @pytest.mark.parametrize("algorithm", ["exact", "gonzalez"])
-@pytest.mark.parametrize("question", [{"k": 4}, {"radius": 0.1}])
+@pytest.mark.parametrize("question", [{"k": 4}, {"k": 4, "centers": "points"}, {"radius": 0.1}])
 def test_a_certificate_under_max(algorithm, question, tmp_path):
     points = np.random.default_rng(0).normal(size=(60, 3))
     effort = {"work": 0.05} if algorithm == "exact" else {}
