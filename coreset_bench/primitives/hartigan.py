@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from coreset_bench.kernels import COSINE, EUCLIDEAN, Floats, Indices, NormKernel, native
+from coreset_bench.kernels import COSINE, EUCLIDEAN, Floats, Indices, NormKernel, chunks, native
 from coreset_bench.kernels.arrays import directions
 from coreset_bench.kernels.compiled import gather
 from coreset_bench.kernels.guides import propose
@@ -112,25 +112,30 @@ class Partition:
         problem, k = self.problem, len(self.centers)
         rows, everyone = np.flatnonzero(self.labels >= 0), np.arange(k)
         costs = self.reaches[rows] * self._masses_of(rows)
-        tried = np.zeros(k, np.bool_)
-        tried[largest(sums_by(self.labels[rows], costs, k), FEWEST_SPLITS + int(share * k))] = True
-        among = tried[self.labels[rows]]
-        yield proposal_steps(problem, k, k) + 4 * proposal_steps(problem, int(among.sum()), k // 8)
-        halves = self._halved(rows[among], costs[among], rng)
-        gains = halves.merging_costs(everyone, everyone + k)
+        tried = largest(sums_by(self.labels[rows], costs, k), FEWEST_SPLITS + int(share * k))
+        places, count = np.full(k, -1), len(tried)
+        places[tried] = np.arange(count)
+        among = places[self.labels[rows]] >= 0
+        yield proposal_steps(problem, k, k) + 4 * proposal_steps(problem, int(among.sum()), 0)
+        halves, gains = self._halved(tried, places, rows[among], costs[among], rng), np.zeros(k)
+        gains[tried] = halves.merging_costs(np.arange(count), np.arange(count, 2 * count))
         shares = self.loads / (self.loads + self.loads.mean()) + 1e-9
         partners = propose(
             kernel_of(problem), self.centers, everyone, self.centers, everyone, shares
         ).targets
         losses = self.merging_costs(everyone, partners)
-        names, moves = np.tile(everyone, 2), _pairings(losses, partners, daring * gains)
+        names, half_names = everyone.copy(), np.full(2 * count, -1)
+        moves = _pairings(losses, partners, daring * gains)
         for merged, partner, split in moves:
-            names[[merged, k + merged, k + split]] = partner, partner, merged
+            both = places[split] + np.array([0, count])
+            names[merged], half_names[both] = partner, (split, merged)
             self._merge(merged, partner)
             for ours, theirs in zip(self._clusters, halves._clusters, strict=True):
-                ours[[split, merged]] = theirs[[split, k + split]]
+                ours[[split, merged]] = theirs[both]
             self.cost += losses[merged] - gains[split]
-        self.labels[rows] = names[halves.labels[rows]]
+        self.labels[rows] = names[self.labels[rows]]
+        renamed = half_names[halves.labels[rows := rows[among]]]
+        self.labels[rows[renamed >= 0]] = renamed[renamed >= 0]
         return len(moves)
 
     def copy(self) -> "Partition":
@@ -139,10 +144,10 @@ class Partition:
 
     def merging_costs(self, ones: Indices, others: Indices) -> Floats:
         """What the cost would grow by, for each pair of clusters (Ward, 1963)."""
-        offsets = self.centers[ones] - self.centers[others]
-        product = (
-            self.loads[ones] * self.loads[others] * np.square(offsets, out=offsets).sum(axis=1)
-        )
+        product = self.loads[ones] * self.loads[others]
+        for part in chunks(len(ones), 8 * self.problem.d):
+            offsets = self.centers[ones[part]] - self.centers[others[part]]
+            product[part] *= np.square(offsets, out=offsets).sum(axis=1)
         total = self.loads[ones] + self.loads[others]
         if self.problem.is_spherical:
             total += np.sqrt(np.maximum(total**2 - product, 0))
@@ -156,17 +161,24 @@ class Partition:
             self.centers[kept] = center / length
         self.loads[kept], self.sizes[kept] = total * length, self.sizes[[kept, merged]].sum()
 
-    def _halved(self, rows: Indices, costs: Floats, rng: np.random.Generator) -> "Partition":
-        """Cluster c as c and k + c. The latter grows from one of the rows, drawn by its cost."""
-        k, own = len(self.centers), self.labels[rows]
-        halves = replace(self, labels=self.labels.copy())
-        halves.centers, halves.loads, halves.sizes = (
-            np.concatenate([each, np.zeros_like(each)]) for each in self._clusters
-        )
+    def _halved(
+        self,
+        tried: Indices,
+        places: Indices,
+        rows: Indices,
+        costs: Floats,
+        rng: np.random.Generator,
+    ) -> "Partition":
+        """The c-th of k tried clusters as c and k + c, which grows from a row drawn by its cost."""
+        k, own = len(tried), places[self.labels[rows]]
+        halves = self._empty(self.problem, 2 * k)
+        halves.labels[rows] = own
+        for ours, theirs in zip(self._clusters, halves._clusters, strict=True):
+            ours.take(tried, axis=0, out=theirs[:k], mode="clip")
         keys, best = costs / rng.exponential(size=len(rows)), np.zeros(k)
         np.maximum.at(best, own, keys)
         drawn = rows[(keys == best[own]) & (keys > 0)]
-        halves.move(drawn, self.labels[drawn] + k)
+        halves.move(drawn, halves.labels[drawn] + k)
         for _ in range(2):
             halves.move(rows, (halves.labels[rows] + k) % (2 * k))
         return halves

@@ -138,7 +138,7 @@ def distinct_rows(table: NDArray[Any]) -> NDArray[Any]:
         sums = packed.view(np.uint64) @ (factors | 1)
         _, groups, counts = np.unique(sums, return_inverse=True, return_counts=True)
         if (keep := counts[groups] == 1).all():
-            return packed
+            return np.ascontiguousarray(table)
     elif len(set(keys.tolist())) == len(keys):
         return packed
     shared = np.flatnonzero(~keep)

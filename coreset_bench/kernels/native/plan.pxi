@@ -155,9 +155,12 @@ cdef class Plan:
 
     cdef int load_centers(self, Matrix given) except -1:
         cdef Columns centers = self.columns(given.n, given.d)
-        cdef real* rows = self.reals(given.n * given.d)
+        cdef real* rows = <real*>given.cells
+        cdef bint in_order = given.row_step == given.d * given.axis_step and not given.unit
         self.job.refused = not load_checked(self.readable(given), NULL, centers, self.job.limits)
-        copy_rows(centers, given.d, rows)
+        if not (in_order and given.axis_step == given.size == sizeof(real)):
+            rows = self.reals(given.n * given.d)
+            copy_rows(centers, given.d, rows)
         number(centers, given.d)
         self.job.centers, self.job.query.centers = centers, rows
         return 0

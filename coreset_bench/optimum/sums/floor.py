@@ -76,7 +76,7 @@ def _floor(incumbent: Incumbent, rng: np.random.Generator, effort: float) -> Tas
 
 
 def _is_full(incumbent: Incumbent) -> bool:
-    """A sample may have had too few distinct rows, or float32 too little range."""
+    """It may have stepped aside, or its sample have had too few distinct rows."""
     return len(incumbent.centers) == incumbent.problem.k or incumbent.upper == 0
 
 

@@ -8,7 +8,6 @@ import numpy as np
 from coreset_bench.model import Floats, Problem, chunks
 from coreset_bench.optimum.incumbent import Incumbent
 from coreset_bench.optimum.scheduler import Task
-from coreset_bench.optimum.sums import means
 from coreset_bench.optimum.sums._swaps import Service
 from coreset_bench.optimum.sums.costs import MAX_COSTS, cost_table, open_service, service_steps
 from coreset_bench.primitives.lloyd import lloyd, refine, round_steps
@@ -28,8 +27,6 @@ FINE_TOLERANCE = 1e-12
 def improve(incumbent: Incumbent, rng: np.random.Generator) -> Task:
     """Improve the centres until trials have long stopped paying."""
     problem = incumbent.problem
-    if means.applies(problem):
-        yield from means.improve(incumbent, rng)
     if problem.n <= 2 * sample_size(problem):
         yield from local_search(incumbent, rng)
         return

@@ -29,6 +29,7 @@ GROWTH, FIRST_ROWS_PER_CENTER = 4, 6
 SEEDING_SHARE, SEEDING_ROWS_PER_CENTER, SEEDING_ROWS = 1 / 6, 20, 2000
 UNSETTLED, SLOW, SETTLED = 0.02, 1e-3, 1e-5  # Shares of the cost that are gained.
 SAME_DIRECTION = 1e-13  # A reach that is only float32's rounding.
+FAR, FAR_SHARE = 200, 0.1  # Times the mean reach from one row; and of the cost.
 COSTLIEST = 0.1  # The share of the clusters that a round tries to split.
 DARING = 1.5  # Sweeps make a split gain more than it first does, and a merger lose less.
 TRIAL_SWEEPS, PATIENCE = 6, 12
@@ -49,13 +50,16 @@ def has_guides(problem: Problem) -> bool:
 
 
 def lay_floor(incumbent: Incumbent, rng: np.random.Generator, effort: float) -> Task:
-    """It offers nothing if some rows are too far out for float32."""
+    """It offers nothing where a few far rows matter, as greedy seeding weighs those better."""
     problem, search = incumbent.problem, None
     sweep_steps = proposal_steps(problem, problem.n, problem.k)
     allowance = effort * max(SWEEPS * sweep_steps, min(CHEAP_SWEEPS * sweep_steps, CHEAP_STEPS))
     size = int(min(max(problem.n * allowance / sweep_steps, 2 * problem.k), problem.n))
     order = _shuffled(problem, size, rng)
     try:
+        yield proposal_steps(problem, size, 1)
+        if _has_far_rows(problem, order):
+            return
         seeds = yield from _seeds(problem, order, rng)
         search = _Search(Partition.around(problem, seeds), order, rng)
         incumbent.announce(math.inf, len(seeds))
@@ -92,6 +96,14 @@ def improve(incumbent: Incumbent, rng: np.random.Generator) -> Task:
                 yield steps
 
 
+def _has_far_rows(problem: Problem, order: Indices) -> bool:
+    rows, center = np.sort(order), problem.points[order[:1]]
+    reaches = propose(kernel_of(problem), problem.points, rows, center).reaches
+    costs = (masses := problem.masses[rows]) * reaches
+    far = reaches >= FAR * costs.sum() / masses.sum()
+    return bool(costs[far].sum() >= FAR_SHARE * costs.sum())
+
+
 def _seeds(
     problem: Problem, order: Indices, rng: np.random.Generator
 ) -> Generator[float, None, Indices]:
@@ -110,7 +122,7 @@ def _seeds(
             found = propose(kernel, problem.points, rows, problem.points[added])
             np.minimum(reaches, found.reaches, out=reaches)
             reaches[np.isin(rows, added) | (reaches < SAME_DIRECTION * kernel.angular)] = 0
-            count = min(len(chosen) // 2 + 1, k - len(chosen), np.count_nonzero(reaches))
+            count = min(len(chosen) // 2 + 1, k - len(chosen), int(np.count_nonzero(reaches)))
             drawn = _drawn(masses * np.minimum(reaches, 1e100), count, rng) if count else rows[:0]
             added = _unlike(problem, rows[drawn])
             chosen = np.append(chosen, added)

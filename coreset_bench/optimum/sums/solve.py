@@ -13,7 +13,7 @@ from coreset_bench.optimum.budget import Budget
 from coreset_bench.optimum.chords import OnChords, has_chords
 from coreset_bench.optimum.family import solve_family
 from coreset_bench.optimum.incumbent import Incumbent
-from coreset_bench.optimum.scheduler import Method, in_order, schedule
+from coreset_bench.optimum.scheduler import Method, Task, schedule
 from coreset_bench.optimum.sums import means, medoids
 from coreset_bench.optimum.sums.bounds import BOUNDS
 from coreset_bench.optimum.sums.bounds.parts import has_formula
@@ -22,6 +22,7 @@ from coreset_bench.optimum.sums.local_search import improve
 from coreset_bench.primitives.lloyd import round_steps
 
 QUICK_ROUNDS = 150
+GUIDED_SHARE = 5.0  # Against 1 for the other search. It ends by itself.
 LEAST_COST = 1e-290
 
 
@@ -41,15 +42,15 @@ def solve_sums(
 def _search(
     incumbent: Incumbent, bounds: Sequence[Method[Incumbent]], rng: np.random.Generator
 ) -> None:
-    swapping = Method(_swaps_first, medoids.improve)
-    searching = replace(in_order(swapping, Method(lambda _: True, improve)), start=_head_start)
+    quick = Method(_has_guided_search, _guided_search, lambda _: GUIDED_SHARE, _head_start)
+    searching = Method(lambda incumbent: True, improve, start=_late_start)
     if bounds and has_chords(incumbent.problem) and not incumbent.closed:
         flat, is_free = OnChords(incumbent), incumbent.problem.sites is None
         here = Method[Incumbent](lambda _: is_free, lambda _, rng: improve(incumbent, rng))
-        schedule(flat, (searching, here, *bounds), rng, flat.hand_back)
+        schedule(flat, (quick, searching, here, *bounds), rng, flat.hand_back)
         flat.hand_back()
         bounds = ()
-    schedule(incumbent, (searching, *bounds), rng)
+    schedule(incumbent, (quick, searching, *bounds), rng)
 
 
 def settled_centers(problem: Problem, rng: np.random.Generator, effort: float = 1.0) -> Bracket:
@@ -84,9 +85,19 @@ def _refuse_underflow(found: Bracket) -> None:
         )
 
 
-def _swaps_first(incumbent: Incumbent) -> bool:
+def _has_guided_search(incumbent: Incumbent) -> bool:
     """In few dimensions, the dual's lists come as quickly and suggest better sites."""
-    return incumbent.problem.sites is not None and means.has_guides(incumbent.problem)
+    problem = incumbent.problem
+    return means.applies(problem) if problem.sites is None else means.has_guides(problem)
+
+
+def _guided_search(incumbent: Incumbent, rng: np.random.Generator) -> Task:
+    is_free = incumbent.problem.sites is None
+    return means.improve(incumbent, rng) if is_free else medoids.improve(incumbent, rng)
+
+
+def _late_start(incumbent: Incumbent) -> float:
+    return 0.0 if _has_guided_search(incumbent) else _head_start(incumbent)
 
 
 def _head_start(incumbent: Incumbent) -> float:
