@@ -131,15 +131,19 @@ def distinct_rows(table: NDArray[Any]) -> NDArray[Any]:
 
     Sorting many whole rows is slow, so only those that share a checksum with another are sorted.
     """
-    packed = np.ascontiguousarray(table + 0)  # −0.0 becomes 0.0.
-    keys, keep = packed.view(f"V{8 * packed.shape[1]}")[:, 0], np.zeros(len(packed), np.bool_)
-    if len(packed) > FEW_ROWS:
-        factors = np.random.default_rng(0).integers(2**63, size=packed.shape[1], dtype=np.uint64)
-        sums = packed.view(np.uint64) @ (factors | 1)
+    keep = np.zeros(len(table), np.bool_)
+    if len(table) > FEW_ROWS:
+        factors = np.random.default_rng(0).integers(2**63, size=table.shape[1], dtype=np.uint64)
+        parts = (
+            np.add(part, 0, order="C") for part in np.array_split(table, 1 + (table.size >> 17))
+        )
+        sums = np.concatenate([part.view(np.uint64) @ (factors | 1) for part in parts])
         _, groups, counts = np.unique(sums, return_inverse=True, return_counts=True)
         if (keep := counts[groups] == 1).all():
             return np.ascontiguousarray(table)
-    elif len(set(keys.tolist())) == len(keys):
+    packed = np.ascontiguousarray(table + 0)  # −0.0 becomes 0.0.
+    keys = packed.view(f"V{8 * packed.shape[1]}")[:, 0]
+    if len(packed) <= FEW_ROWS and len(set(keys.tolist())) == len(keys):
         return packed
     shared = np.flatnonzero(~keep)
     keep[shared[np.unique(keys[shared], return_index=True)[1]]] = True

@@ -124,3 +124,12 @@ def test_equal_rows_are_matched():
     equal = (points[:, None] == centers).all(axis=2)
     assert_array_equal(places_in(centers, points), np.where(equal.any(1), equal.argmax(1), -1))
     assert_array_equal(rows_at(points, centers), np.where(equal.any(0), equal.argmax(0), -1))
+
+
+@SCREENED
+def test_the_screen_is_given_up_part_way(norm):
+    rng = np.random.default_rng(0)
+    centers = 1 + np.vstack([rng.normal(size=(10, 48)), 1e-5 * rng.normal(size=(50, 48))])
+    points = np.vstack([centers[rng.integers(10, size=700)], np.ones((2300, 48))])
+    points += 1e-5 * rng.normal(size=points.shape)
+    assert_same(NormKernel(norm).nearest(points, centers), Definition(norm).nearest(points, centers))

@@ -9,7 +9,7 @@
 cdef struct Coding:
     Py_ssize_t d
     Py_ssize_t width  # d, and zeros up to a multiple of PARTS.
-    Py_ssize_t segment
+    Py_ssize_t segment, segments
     double* origin
     float* narrow_origin  # The same, where the rows are float32.
 
@@ -31,7 +31,8 @@ cdef float FLOAT_WHOLE = 12582912  # At 1.5 · 2^23, no fraction fits.
 cdef Coding coding_for(Py_ssize_t d, double* origin, float* narrow_origin) noexcept nogil:
     cdef Py_ssize_t segments = round_up(d, MAX_SEGMENT) // MAX_SEGMENT
     cdef Py_ssize_t segment = round_up(round_up(d, segments) // segments, PARTS)
-    return Coding(d, round_up(d, PARTS), segment, origin, narrow_origin)
+    segments = round_up(d, segment) // segment
+    return Coding(d, round_up(d, PARTS), segment, segments, origin, narrow_origin)
 
 
 cdef inline (float, float) fold(const floats* totals) noexcept nogil:
@@ -47,7 +48,9 @@ cdef inline (float, float) fold(const floats* totals) noexcept nogil:
     )
 
 
-cdef inline float squared_gap(const float* one, const float* other, Py_ssize_t width) noexcept nogil:
+cdef inline float squared_gap(
+    const float* one, const float* other, Py_ssize_t width
+) noexcept nogil:
     cdef floats[PART_VECTORS] totals
     cdef floats offset
     cdef Py_ssize_t j

@@ -16,7 +16,7 @@ cdef struct Job:
     Columns centers
     Py_ssize_t block  # Rows searched together.
     Py_ssize_t task  # Rows that a thread takes at a time.
-    bint sifted
+    bint sifted, screened
     Screen screen
     Limits limits
     bint refused  # Some value was outside the limits.
@@ -38,9 +38,9 @@ cdef struct Worker:
     Product product
     Sieve sieve
     Screener screener
-    bint sifts, screens
+    bint sifts
     real* staged
-    real* spare
+    Py_ssize_t left_at  # The row at which it gave the screen up, or past the last.
     double* radii
     int64_t* rows
 
@@ -83,8 +83,8 @@ cdef bint search_block(
         for i in range(points.count):
             largest = max(largest, job.scales[first + i])
         query.enough = reach_within(job.radius, largest, &query)
-    if worker.screens:
-        return screen_block(job, worker, &query, table, chosen, points)
+    if job.screened:
+        return screen_block(job, worker, &query, table, chosen, points.count)
     if not load_checked(table, chosen, points, job.limits):
         return False
     if worker.sifts:
@@ -101,22 +101,23 @@ cdef bint search_block(
 
 cdef bint screen_block(
     const Job* job, Worker* worker, const Query* query, Matrix table, const int* chosen,
-    Columns points,
+    Py_ssize_t count,
 ) noexcept nogil:
-    cdef Screener* room = &worker.screener
-    cdef Py_ssize_t i
-    for i from 0 <= i < points.count by PROBES:
+    cdef Py_ssize_t i, size
+    for i from 0 <= i < count by PROBES:
+        size = min(<Py_ssize_t>PROBES, count - i)
         if not search_by_screen(
-            query, &job.screen, room, table, chosen + i if chosen else NULL,
-            part(points, 0, min(<Py_ssize_t>PROBES, points.count - i)), job.limits, worker.spare,
-            job.centers, Found(worker.found.reach + i, worker.found.label + i),
+            query, &job.screen, &worker.screener, table if chosen else from_row(table, i),
+            chosen + i if chosen else NULL, size, job.limits,
+            Found(worker.found.reach + i, worker.found.label + i),
         ):
             return False
-        if not chosen:
-            table.cells += min(<Py_ssize_t>PROBES, points.count - i) * table.row_step
-    # Bytes rule out little where clusters are far tighter than they are apart. Then give them up.
-    worker.screens = room.measured < room.pairs / 6 + 8 * job.centers.count
     return True
+
+
+cdef inline bint rules_out_little(const Screener* room, Py_ssize_t k) noexcept nogil:
+    """As where clusters are far tighter than they are apart."""
+    return room.measured > room.pairs / 6 + 8 * k
 
 
 cdef void keep_nearest(
@@ -276,6 +277,9 @@ cdef void run_task(Job* job, Worker* worker, Py_ssize_t row) noexcept nogil:
     cdef bint taken
     while row < end:
         first = row
+        if job.screened and rules_out_little(&worker.screener, job.centers.count):
+            worker.left_at = min(worker.left_at, first)
+            return
         if job.goal == BOUNDS:
             row += select_rows(
                 job.bounds + row, end - row, job.radius, job.block, worker.offsets, &points.count
@@ -285,9 +289,9 @@ cdef void run_task(Job* job, Worker* worker, Py_ssize_t row) noexcept nogil:
         else:
             row = min(first + job.block, end)
             points.count = row - first
-        table, chosen = job.points, worker.offsets if points.count < row - first else NULL
-        table.cells += first * table.row_step
-        if table.size == 2 or (worker.screens and table.axis_step != table.size):
+        table = from_row(job.points, first)
+        chosen = worker.offsets if points.count < row - first else NULL
+        if table.size == 2 or (job.screened and table.axis_step != table.size):
             table, chosen = staged(table, chosen, points.count, worker.staged), NULL
         if job.goal == SHRINK and not table.unit:
             load_rows(table, 0, chosen, points)

@@ -42,6 +42,8 @@ typedef uint16_t shorts __attribute__((vector_size(BYTES)));
 
 /* As a return type: compile the function into each caller, with that caller's constants. */
 #define specialized __attribute__((always_inline)) void
+/* And the reverse, for a loop that needs every register. */
+#define apart __attribute__((noinline)) void
 #define OP static inline __attribute__((always_inline))
 #define EACH(v) for (unsigned i = 0; i < sizeof(v) / sizeof(v[0]); i++)
 

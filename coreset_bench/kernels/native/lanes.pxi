@@ -6,6 +6,7 @@ cdef extern from "lanes.h" nogil:
     ctypedef float floats
     ctypedef unsigned short shorts
     ctypedef void specialized
+    ctypedef void apart
     enum:
         SINGLE
         LANES

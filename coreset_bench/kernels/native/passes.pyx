@@ -250,7 +250,7 @@ cdef double run_guide(Guide* job, points, Norm norm, rows, centers, factors) exc
     job.rooms = <Screener*>plan.take(plan.team, sizeof(Screener))
     for i in range(plan.team):
         job.rooms[i] = plan.screener(job.screen.coding.width)
-    if not prepare_screen(&job.screen, &table, job.rooms):
+    if not encode_centers(&job.screen, &table, job.rooms):
         return -1
     run_tasks(guide_some, job, round_up(job.count, job.task) // job.task, plan.team)
     for i in range(1, plan.team):
@@ -308,6 +308,7 @@ def transfer(points, Norm norm, masses, rows, labels, targets, centers, loads, s
                     fetch_row(&table, row[ahead])
                 read_row(&table, row[i], spare + 2 * d)
                 change += move_row(
-                    &clusters, spare + 2 * d, mass[row[i]] if mass else 1, label + i, target[i], spare
+                    &clusters, spare + 2 * d, mass[row[i]] if mass else 1, label + i, target[i],
+                    spare,
                 )
     return change

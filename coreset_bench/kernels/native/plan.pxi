@@ -59,6 +59,8 @@ cdef class Plan:
     cdef Job job
     cdef Worker* workers
     cdef int team
+    cdef bint multiplies  # It may filter by a product, of bytes or of float32.
+    cdef Py_ssize_t first_task
     cdef double row_steps
     cdef void** owned
     cdef Py_ssize_t owned_count
@@ -111,9 +113,8 @@ cdef class Plan:
         job.limits.low = 2.0**-39 if SINGLE and euclidean else 0
         job.limits.high = 2.0**50 if SINGLE else MAX_MAGNITUDE
         job.sifted = searches and pays_to_sift(n, d, k, norm)
-        cdef bint screened = (
-            searches and euclidean and d >= SCREEN_MIN_AXES and k >= SCREEN_MIN_CENTERS and n >= TILE
-        )
+        self.multiplies = searches and euclidean and n >= TILE and k < 1 << 24
+        job.screened = self.multiplies and d >= SCREEN_MIN_AXES and k >= SCREEN_MIN_CENTERS
 
         self.row_steps = (d + 2.0) * ((min(k, 64 << min(d, 20) // 2) if job.sifted else k) + 8)
         self.team = 1
@@ -132,7 +133,7 @@ cdef class Plan:
             # A cover test is so quick that only short blocks let the next arrive in the meantime.
             job.block = min(BLOCK_CELLS // d + 1, 16 * LANES if goal == COVERED else 512)
             job.block = round_up(min(job.block, max(n, 1)), TILE)
-            if screened:
+            if job.screened:
                 job.block = 2 * PROBES
             job.task = <Py_ssize_t>min(TASK_STEPS / self.row_steps, share // 4)
             if goal == BOUNDS:  # Few rows may be due, and a short block wastes most of a vector.
@@ -141,11 +142,11 @@ cdef class Plan:
 
         self.open()
         job.centers.count = k
+        self.hire()
         if centers is not None and k:
             self.load_centers(given)
-        self.hire(searches and euclidean and d >= PRODUCT_MIN_AXES and k >= PRODUCT_MIN_CENTERS)
-        if screened and self.workers.sieve.product:
-            self.hire_screeners()
+            if not (job.refused or (job.screened and self.prepare_screen())):
+                self.prepare_scan()
         return 0
 
     cdef Matrix readable(self, Matrix table) except *:
@@ -154,43 +155,37 @@ cdef class Plan:
         return staged(table, NULL, table.n, self.reals(table.n * table.d))
 
     cdef int load_centers(self, Matrix given) except -1:
-        cdef Columns centers = self.columns(given.n, given.d)
-        cdef real* rows = <real*>given.cells
-        cdef bint in_order = given.row_step == given.d * given.axis_step and not given.unit
-        self.job.refused = not load_checked(self.readable(given), NULL, centers, self.job.limits)
-        if not (in_order and given.axis_step == given.size == sizeof(real)):
-            rows = self.reals(given.n * given.d)
-            copy_rows(centers, given.d, rows)
-        number(centers, given.d)
-        self.job.centers, self.job.query.centers = centers, rows
+        """Check them, and have them row by row in this precision."""
+        cdef Py_ssize_t first, d = given.d
+        cdef Columns some = self.columns(min(given.n, TILE), d)
+        cdef bint is_ready = given.row_step == d * given.axis_step and not given.unit
+        is_ready = is_ready and given.axis_step == given.size == sizeof(real)
+        cdef real* rows = <real*>given.cells if is_ready else self.reals(given.n * d)
+        given = self.readable(given)
+        for first from 0 <= first < given.n by TILE:
+            some.count = min(given.n - first, TILE)
+            if not load_checked(from_row(given, first), NULL, some, self.job.limits):
+                self.job.refused = True
+            elif not is_ready:
+                copy_rows(some, d, rows + first * d)
+        self.job.query.centers = rows
         return 0
 
-    cdef int hire(self, bint by_product) except -1:
+    cdef int hire(self) except -1:
         """Give each thread its own working memory."""
         cdef Job* job = &self.job
         cdef Py_ssize_t i, d = job.points.d, k = job.centers.count, block = job.block
         cdef Worker* worker
-        cdef real* origin = NULL
-        cdef float* shifted = NULL
-        by_product = by_product and job.points.n >= TILE and k < 1 << 24 and not job.refused
-        if by_product:
-            origin, shifted = self.reals(d), <float*>self.take(k * (d + 1), sizeof(float))
-            by_product = prepare_product(&job.points, job.query.centers, k, origin, shifted)
         self.workers = <Worker*>self.take(self.team, sizeof(Worker))
         for i in range(self.team):
             worker = self.workers + i
             worker.points = self.halvable(block, d) if job.sifted else self.columns(block, d)
             worker.found = Found(self.reals(block), self.reals(block))
             worker.offsets = <int*>self.take(block + TILE, 4) if job.goal == BOUNDS else NULL
-            worker.sieve.product = &worker.product if by_product else NULL
-            if by_product:
-                worker.product = Product(
-                    origin, shifted, <float*>self.take(d * PRODUCT_ROWS, sizeof(float)),
-                    self.reals(d * LANES + k),
-                )
-            if job.points.size == 2 or (by_product and job.points.axis_step != job.points.size):
+            worker.sieve.product, worker.left_at = NULL, job.points.n
+            if job.points.size == 2 or (job.screened and job.points.axis_step != job.points.size):
                 worker.staged = self.reals(block * d)
-            worker.sifts, worker.screens = job.sifted, False
+            worker.sifts = job.sifted
             if job.sifted:
                 worker.sieve.centers = self.columns(4 * k + MAX_DEPTH * LANES, d)
                 worker.sieve.box = Box(self.reals(d), self.reals(d))
@@ -200,21 +195,38 @@ cdef class Plan:
                 worker.sieve.found = worker.found
         return 0
 
-    cdef int hire_screeners(self) except -1:
+    cdef int prepare_scan(self) except -1:
+        """The centres in columns, and for the float32 product if that pays."""
         cdef Job* job = &self.job
         cdef Py_ssize_t i, d = job.points.d, k = job.centers.count
-        cdef Matrix centers = rows_at(job.query.centers, k, d)
+        job.screened, job.centers = False, self.columns(k, d)
+        load_rows(rows_at(job.query.centers, k, d), 0, NULL, job.centers)
+        number(job.centers, d)
+        if not (self.multiplies and d >= PRODUCT_MIN_AXES and k >= PRODUCT_MIN_CENTERS):
+            return 0
+        cdef real* origin = self.reals(d)
+        cdef float* shifted = <float*>self.take(k * (d + 1), sizeof(float))
+        if prepare_product(&job.points, job.query.centers, k, origin, shifted):
+            for i in range(self.team):
+                self.workers[i].product = Product(
+                    origin, shifted, <float*>self.take(d * PRODUCT_ROWS, sizeof(float)),
+                    self.reals(d * LANES + k),
+                )
+                self.workers[i].sieve.product = &self.workers[i].product
+        return 0
+
+    cdef bint prepare_screen(self) except -1:
+        """Whether float32 can hold the centres."""
+        cdef Job* job = &self.job
+        cdef Py_ssize_t i, d = job.points.d
+        cdef Matrix centers = rows_at(job.query.centers, job.centers.count, d)
         job.screen = self.screen(&job.points, &centers, NULL, 1.01)
         if SINGLE:  # The exact search rounds too.
             job.screen.rounding += 0.55 * (d + 2) * FLT_EPSILON
             job.screen.drift = 0.55 * (d + 8) * FLT_EPSILON * job.points.unit
         for i in range(self.team):
             self.workers[i].screener = self.screener(job.screen.coding.width)
-            self.workers[i].spare = self.reals(d * LANES + k)
-        cdef bint fits = prepare_screen(&job.screen, &centers, &self.workers.screener)
-        for i in range(self.team):
-            self.workers[i].screens = fits
-        return 0
+        return encode_centers(&job.screen, &centers, &self.workers.screener)
 
     cdef Screen screen(
         self, const Matrix* points, const Matrix* centers, const double* factors, float share
@@ -228,7 +240,7 @@ cdef class Plan:
         cdef Py_ssize_t width = made.coding.width
         made.rows = <float*>self.take(k * width, sizeof(float))
         made.panels = <unsigned char*>self.take(padded * width, 1)
-        made.starts = <unsigned short*>self.take(padded * (width // made.coding.segment + 1), 4)
+        made.starts = <unsigned short*>self.take(padded * made.coding.segments, 4)
         made.factors = <float*>self.take(3 * padded, sizeof(float))
         made.squares, made.steps = made.factors + padded, made.factors + 2 * padded
         for i in range(k):
@@ -279,21 +291,29 @@ cdef class Plan:
     cdef bint run(self) except -1:
         """Pass over the points, and say whether this precision could take every value."""
         cdef Job* job = &self.job
-        cdef Py_ssize_t i, tasks = round_up(job.points.n, job.task) // job.task
+        cdef Py_ssize_t i, left_at = job.points.n
+        cdef Py_ssize_t tasks = round_up(job.points.n, job.task) // job.task - self.first_task
         if job.refused:
             return False
         if job.points.n * self.row_steps < 2 * THREAD_STEPS:
             for i in range(tasks):
-                run_task(job, self.workers, i * job.task)
+                run_plan_task(<void*>self, 0, i)
         else:
             run_tasks(run_plan_task, <void*>self, tasks, self.team)
+        for i in range(self.team if job.screened else 0):
+            left_at = min(left_at, self.workers[i].left_at)
+        if left_at < job.points.n:
+            self.first_task = left_at // job.task
+            self.prepare_scan()
+            return self.run()
         return not job.refused
 
 
 cdef bint run_plan_task(void* plan, int seat, Py_ssize_t index) noexcept nogil:
     cdef Job* job = &(<Plan>plan).job
-    run_task(job, (<Plan>plan).workers + seat, index * job.task)
-    return not job.refused
+    cdef Worker* worker = (<Plan>plan).workers + seat
+    run_task(job, worker, ((<Plan>plan).first_task + index) * job.task)
+    return not (job.refused or (job.screened and worker.left_at < job.points.n))
 
 
 cdef Plan plan_for(Goal goal, points, centers, scales, Norm norm):

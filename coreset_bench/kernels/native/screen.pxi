@@ -79,11 +79,11 @@ cdef void find_origin(const Matrix* centers, double* spare, Coding* coding) noex
         mean[j] = coding.narrow_origin[j]
 
 
-cdef bint prepare_screen(Screen* screen, const Matrix* centers, Screener* room) noexcept nogil:
+cdef bint encode_centers(Screen* screen, const Matrix* centers, Screener* room) noexcept nogil:
     """Encode the centres, and say whether float32 can hold them."""
     cdef Coding* coding = &screen.coding
     cdef Py_ssize_t c, j, first, width = coding.width, last = screen.k - 1
-    cdef Py_ssize_t segments = round_up(width, coding.segment) // coding.segment, s
+    cdef Py_ssize_t segments = coding.segments, s
     cdef unsigned char* to
     cdef unsigned short* start
     cdef unsigned word, low, high
@@ -119,45 +119,55 @@ cdef bint prepare_screen(Screen* screen, const Matrix* centers, Screener* room) 
     return True
 
 
+cdef apart add_segment(
+    const unsigned char* codes, const unsigned char* panel, const unsigned char* end,
+    const unsigned short* start, floats* products,
+) noexcept nogil:
+    cdef shorts[PANEL_ROWS][2] sums
+    cdef shorts[2] signs
+    cdef shorts plain
+    cdef int r, v
+    for r in range(PANEL_ROWS):
+        for v in range(2):
+            sums[r][v] = s_load(start + v * 2 * FLOAT_LANES)
+    while True:
+        for v in range(2):
+            signs[v] = s_load(panel + v * 4 * FLOAT_LANES)
+        for r in range(PANEL_ROWS):
+            plain = s_splat(codes + 4 * r)
+            for v in range(2):
+                sums[r][v] = add_products(sums[r][v], plain, signs[v])
+        panel, codes = panel + 4 * PANEL, codes + 4 * PANEL_ROWS
+        if panel >= end:
+            break
+    for r in range(PANEL_ROWS):
+        for v in range(2):
+            products[2 * r + v] = products[2 * r + v] + pair_sums(sums[r][v])
+
+
 cdef inline specialized bound_panel(
     const Screen* screen, Py_ssize_t first, const unsigned char* codes, const float* terms,
     float* bounds, float* least,
 ) noexcept nogil:
     """For PANEL_ROWS rows, and the PANEL centres from `first`. A row has three `terms`."""
-    cdef shorts[PANEL_ROWS][2] sums
-    cdef floats[PANEL_ROWS][2] products
-    cdef shorts[2] signs
-    cdef shorts plain
+    cdef floats[2 * PANEL_ROWS] products
     cdef floats[2] bound
-    cdef Py_ssize_t j = 0, end, width = screen.coding.width, segment = screen.coding.segment
-    cdef Py_ssize_t c, d = screen.coding.d
-    cdef const unsigned char* panel = screen.panels + first * width
-    cdef const unsigned short* start = screen.starts + 2 * first * ((width - 1) // segment + 1)
+    cdef Py_ssize_t c, j, d = screen.coding.d, segment = screen.coding.segment
+    cdef const unsigned char* panel = screen.panels + first * screen.coding.width
+    cdef const unsigned short* start = screen.starts + 2 * first * screen.coding.segments
     cdef int r, v
-    for r in range(PANEL_ROWS):
-        for v in range(2):
-            products[r][v] = f_splat(0)
-    while j < d:
-        for r in range(PANEL_ROWS):
-            for v in range(2):
-                sums[r][v] = s_load(start + v * 2 * FLOAT_LANES)
-        end = min(j + segment, d)
-        while j < end:
-            for v in range(2):
-                signs[v] = s_load(panel + v * 4 * FLOAT_LANES)
-            for r in range(PANEL_ROWS):
-                plain = s_splat(codes + 4 * r)
-                for v in range(2):
-                    sums[r][v] = add_products(sums[r][v], plain, signs[v])
-            j, panel, codes = j + 4, panel + 4 * PANEL, codes + 4 * PANEL_ROWS
-        for r in range(PANEL_ROWS):
-            for v in range(2):
-                products[r][v] = products[r][v] + pair_sums(sums[r][v])
+    for r in range(2 * PANEL_ROWS):
+        products[r] = f_splat(0)
+    for j from 0 <= j < d by segment:
+        add_segment(
+            codes + j * PANEL_ROWS, panel + j * PANEL, panel + min(j + segment, d) * PANEL, start,
+            products,
+        )
         start += 2 * PANEL
     for r in range(PANEL_ROWS):
         for v in range(2):
             c = first + v * FLOAT_LANES
-            bound[v] = products[r][v] * f_splat(terms[3 * r]) + f_splat(terms[3 * r + 1])
+            bound[v] = products[2 * r + v] * f_splat(terms[3 * r]) + f_splat(terms[3 * r + 1])
             bound[v] = (
                 f_load(screen.factors + c) * f_splat(terms[3 * r + 2]) + f_load(screen.squares + c)
             ) - bound[v] * f_load(screen.steps + c)
@@ -249,12 +259,13 @@ cdef void open_probes(
     const Screen* screen, Screener* room, const Matrix* table, const int* chosen, Py_ssize_t count
 ) noexcept nogil:
     """For the first `count` rows, or the `chosen` ones. The caller may then lower their limits."""
-    cdef Py_ssize_t i, width = screen.coding.width
+    cdef Py_ssize_t i, row, width = screen.coding.width
     cdef Coded coded
     for i in range(count):
         if i + 2 < count:
             fetch_row(table, chosen[i + 2] if chosen else i + 2)
-        shift_row(&screen.coding, table, chosen[i] if chosen else i, room.spare, room.rows + i * width)
+        row = chosen[i] if chosen else i
+        shift_row(&screen.coding, table, row, room.spare, room.rows + i * width)
         coded = encode(
             &screen.coding, room.rows + i * width, ROW_CODES, <float*>room.spare,
             room.codes + (PROBES + i) * width,

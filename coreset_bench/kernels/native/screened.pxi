@@ -44,39 +44,76 @@ cdef inline specialized measure_typed(
     sum_typed(rows, single, out, centers, query.d, limits, marks, out)
 
 
+cdef bint measure_pairs(
+    const Query* query, const Matrix* table, const int* rows, const int* labels, Limits limits,
+    real* out,
+) noexcept nogil:
+    """A vector of rows' reaches, each to the centre that it names. False if a value is refused."""
+    cdef const char* starts[LANES]
+    cdef const real* centers[LANES]
+    cdef lanes marks = splat(0)
+    cdef int i
+    for i in range(LANES):
+        starts[i] = table.cells + rows[i] * table.row_step
+        centers[i] = query.centers + labels[i] * query.d
+    if SINGLE or table.size == 4:
+        measure_typed(starts, True, query, centers, limits, &marks, out)
+    else:
+        measure_typed(starts, False, query, centers, limits, &marks, out)
+    return not any_marked(marks)
+
+
+cdef void break_tie(
+    const Query* query, const Screen* screen, Screener* room, Py_ssize_t i, const Matrix* table,
+    int row, Limits limits, Found found,
+) noexcept nogil:
+    """Measure exactly every centre within the probe's limit, or all if float32 cannot tell."""
+    cdef int[LANES] rows, labels
+    cdef real[LANES] reaches
+    cdef Py_ssize_t width = screen.coding.width, count = 0, at
+    cdef const Probe* probe = room.probes + i
+    cdef int c
+    for at in range(LANES):
+        rows[at], labels[at] = row, 0
+    found.reach[i] = INFINITY
+    for c in range(screen.k):
+        labels[count] = c
+        count += probe.coded.squares == INFINITY or (
+            squared_gap(room.rows + i * width, screen.rows + c * width, width) <= probe.limit
+        )
+        if count == LANES or c == screen.k - 1:
+            measure_pairs(query, table, rows, labels, limits, reaches)
+            for at in range(count):
+                if reaches[at] < found.reach[i]:
+                    found.reach[i], found.label[i] = reaches[at], labels[at]
+            room.measured += 4 * count
+            count = 0
+    room.measured += screen.k / 2.0
+
+
 cdef bint search_by_screen(
     const Query* query, const Screen* screen, Screener* room, Matrix table, const int* chosen,
-    Columns points, Limits limits, real* spare, Columns centers, Found found,
+    Py_ssize_t count, Limits limits, Found found,
 ) noexcept nogil:
-    """For up to PROBES rows, as many as `points` has room for. False if a value is refused."""
-    cdef Py_ssize_t i, v, at, count = points.count
-    cdef const char* rows[LANES]
-    cdef const real* likely[LANES]
-    cdef lanes marks = splat(0)
+    """For up to PROBES rows. False if a value is refused."""
+    cdef Py_ssize_t i, at
+    cdef int[PROBES] rows, likely
     cdef Probe* probe
-    cdef int row
     open_probes(screen, room, &table, chosen, count)
     for i in range(count):
         probe = room.probes + i
         probe.limit = min(probe.limit, widen(screen, probe, min(max(query.beyond, 0), FLT_MAX)))
     run_probes(screen, room, count, min(query.enough, FLT_MAX))
-    for v in range(vectors(count)):
-        for i in range(LANES):
-            at = min(v * LANES + i, count - 1)
-            rows[i] = table.cells + (chosen[at] if chosen else at) * table.row_step
-            likely[i] = query.centers + room.probes[at].label * query.d
-        if SINGLE or table.size == 4:
-            measure_typed(rows, True, query, likely, limits, &marks, found.reach + v * LANES)
-        else:
-            measure_typed(rows, False, query, likely, limits, &marks, found.reach + v * LANES)
-    if any_marked(marks):
-        return False
+    for i in range(PROBES):
+        at = min(i, count - 1)
+        rows[i], likely[i] = chosen[at] if chosen else at, room.probes[at].label
+    for i from 0 <= i < count by LANES:
+        if not measure_pairs(query, &table, rows + i, likely + i, limits, found.reach + i):
+            return False
     for i in range(count):
-        probe, row = room.probes + i, chosen[i] if chosen else i
-        found.label[i] = probe.label
+        probe, found.label[i] = room.probes + i, likely[i]
         if probe.coded.squares < INFINITY and probe.second > probe.limit:
             continue
         if query.labelled or found.reach[i] > query.enough:
-            load_checked(table, &row, part(points, 0, 1), limits)
-            settle(query, spare, points, 0, centers, Found(found.reach + i, found.label + i))
+            break_tie(query, screen, room, i, &table, rows[i], limits, found)
     return True

@@ -32,6 +32,11 @@ cdef inline Matrix rows_at(const real* cells, Py_ssize_t n, Py_ssize_t d) noexce
     return Matrix(<const char*>cells, n, d, d * sizeof(real), sizeof(real), sizeof(real), False)
 
 
+cdef inline Matrix from_row(Matrix table, Py_ssize_t first) noexcept nogil:
+    table.cells += first * table.row_step
+    return table
+
+
 cdef Matrix staged(Matrix table, const int* chosen, Py_ssize_t count, real* to) noexcept nogil:
     """A copy of the first `count` rows, or of the `chosen` ones, that lie end to end."""
     cdef Py_ssize_t i, j, row, d = table.d
