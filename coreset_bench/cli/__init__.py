@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from coreset_bench.cli.assign import assign
 from coreset_bench.cli.check import check
 from coreset_bench.cli.listing import list_plugins
 from coreset_bench.cli.reduce import reduce
@@ -13,7 +14,7 @@ from coreset_bench.cli.solve import solve
 from coreset_bench.cli.verify import verify
 from coreset_bench.errors import FalseBound, InputError, InvalidAnswer
 
-COMMANDS = [run, solve, verify, reduce, list_plugins, check, report]
+COMMANDS = [run, solve, assign, verify, reduce, list_plugins, check, report]
 HELP = {"help_option_names": ["-h", "--help"]}
 
 

@@ -64,8 +64,9 @@ READING = [
     click.option("--encoding", default="utf-8", show_default=True, metavar="NAME"),
     click.option("--sheet", metavar="NAME", help="The worksheet, by name or position."),
 ]
+FILE = click.argument("file", nargs=-1, required=True, metavar="FILE", callback=_one_file)
 _OPTIONS = [
-    click.argument("file", nargs=-1, required=True, metavar="FILE", callback=_one_file),
+    FILE,
     naming_option("--space", default=defaults.SPACE, show_default=True, help="One of {space}."),
     naming_option("--objective", help="One of {objective}.  [default: the algorithm's own]"),
     *COLUMNS,

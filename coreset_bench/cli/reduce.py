@@ -19,7 +19,7 @@ from coreset_bench.errors import InputError
     "--out",
     type=OUTPUT,
     metavar="FILE",
-    help="Write the chosen rows with their number and weight: .csv, .xlsx or .parquet.",
+    help="Write the chosen rows with their number and weight: .csv, .xlsx, .parquet or .geojson.",
 )
 @click.option(
     "--algorithm",

@@ -29,7 +29,7 @@ def summarise(
     question = {"radius": RADIUS.check(radius)} if k is None else {"k": SETTINGS["k"].check(k)}
     if out:
         check_target(out, [source])
-        check_table(out, source)
+        check_table(out, source, request.space)
     elif not request.as_json:
         raise InputError("the summary needs a place to go: give --out FILE, or --json")
     with progress() as show:
@@ -86,7 +86,7 @@ def _send_drafts(request: Request) -> None:
 
 def _write(request: Request, summary: Summary, out: Path) -> str:
     source = request.source
-    check_table(out, source, len(summary.points))
+    check_table(out, source, request.space, len(summary.points))
     if summary.indices is None:
         d = summary.points.shape[1]
         axes = source.columns if len(source.columns) == d else [f"x{at}" for at in range(d)]
@@ -96,6 +96,11 @@ def _write(request: Request, summary: Summary, out: Path) -> str:
         frame = source.take(summary.indices, summary.points)
         added = {"row": summary.indices, "weight": summary.weights}
     names = request.added_names(*added)
-    write_table(out, iter([frame.hstack(list(map(pl.Series, names, added.values())))]), source)
+    write_table(
+        out,
+        iter([frame.hstack(list(map(pl.Series, names, added.values())))]),
+        source,
+        request.space,
+    )
     what = "new points" if summary.indices is None else "those rows"
     return f"Wrote {printable(str(out))}: {what}, with the added columns {listed(names)}."

@@ -20,9 +20,19 @@ from coreset_bench.cli.file_options import OUTPUT, file_options
     "--out",
     type=OUTPUT,
     metavar="FILE",
-    help="Write the rows with their centre, distance and outlier flag: .csv, .xlsx or .parquet.",
+    help="Write the rows with their centre, distance and outlier flag: .csv, .xlsx, .parquet "
+    "or .geojson.",
+)
+@click.option(
+    "--centers-out",
+    type=OUTPUT,
+    metavar="FILE",
+    help="Write the centres, with their own rows' cells and their loads, in the same formats.",
 )
 @click.option("--plot", type=OUTPUT, metavar="FILE", help="Draw the answer: .svg, .pdf or .png.")
+@click.option(
+    "--witness", is_flag=True, help="In that picture, mark the rows that prove the bound."
+)
 @click.option(
     "--certificate",
     type=OUTPUT,

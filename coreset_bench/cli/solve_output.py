@@ -40,7 +40,8 @@ class Words:
     ) -> Iterator[str]:
         yield from self._centers(solution, sites)
         yield ""
-        sentences = [f"Cost: {self._cost(solution.cost)}, {self._meaning()}.", self._left(solution)]
+        cost = f"Cost: {self._cost(solution.cost)}, {self._meaning()}.{self._mean_text(solution)}"
+        sentences = [cost, self._left(solution)]
         if k is not None:
             sentences.append(self._bound(solution, k))
         elif radius is not None:
@@ -80,6 +81,17 @@ class Words:
             )
         return "\n".join(wrap(text, WIDTH))
 
+    def mean(self, solution: Solution) -> float | None:
+        """Of a sum, over the weight that it counts."""
+        return solution.cost / float(solution.loads.sum()) if self.request.objective.sums else None
+
+    def _mean_text(self, solution: Solution) -> str:
+        if (mean := self.mean(solution)) is None:
+            return ""
+        copies = self.data.weights is not None and not self.request.space.scaled
+        each = "for each unit of weight" if copies else "a row"
+        return f" That is a mean of {self._cost(mean)} {each}."
+
     def _centers(self, solution: Solution, sites: dict[str, list[str]]) -> Iterator[str]:
         first_fixed = len(solution.centers) - self.n_fixed
         total = first_fixed + (self.n_fixed if self.n_fixed <= MAX_FIXED else 0)
@@ -87,7 +99,7 @@ class Words:
         count = len(centers)
         columns = [
             ("centre", [f"{'fixed ' * (at >= first_fixed)}{at}" for at in range(len(centers))]),
-            *((name, cells + [""] * (count - len(cells))) for name, cells in sites.items()),
+            *((name, cells[:count]) for name, cells in sites.items()),
         ]
         names = list(self.data.columns) or [f"[{at}]" for at in range(self.data.points.shape[1])]
         if family := self.request.space.family:

@@ -1,10 +1,9 @@
 """The steps of `solve`: read, search, write."""
 
 import json
-from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -13,20 +12,18 @@ from coreset_bench.api.request import RADIUS, TIME_LIMIT
 from coreset_bench.api.solution import FIGURES
 from coreset_bench.api.solve import checked_range
 from coreset_bench.cli import solve_output
+from coreset_bench.cli.center_files import Listed, read_listed
 from coreset_bench.cli.file_request import Request, as_json, description, listed
 from coreset_bench.cli.render import progress
-from coreset_bench.data import PointFile, ReadOptions
+from coreset_bench.cli.solve_files import Answer
 from coreset_bench.errors import InputError
 from coreset_bench.model import Points, PointSet
 from coreset_bench.model.problem import SETTINGS
 from coreset_bench.optimum import Progress, watch
 from coreset_bench.wording import count_text, number_text, printable, span_text
 
-if TYPE_CHECKING:
-    import polars as pl
-
+OUTPUTS = "out", "plot", "certificate", "centers_out"
 MAX_JSON_LABELS = 1_000_000
-MAX_NAMED_ROWS = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -39,6 +36,8 @@ class Question:
     out: Path | None
     plot: Path | None
     certificate: Path | None
+    centers_out: Path | None
+    witness: bool
 
     @classmethod
     def parse(cls, given: dict[str, Any]) -> "Question":
@@ -47,39 +46,50 @@ class Question:
             raise InputError("give either -k, the number of centres, or --radius")
         if k is not None:
             first, *last = map(SETTINGS["k"].check, k.split("..", 1))
-            if last and (given["out"] or given["plot"] or given["certificate"]):
-                raise InputError("--out, --plot and --certificate need a single k, not a range")
+            if last and any(given[name] for name in OUTPUTS):
+                raise InputError(
+                    "--out, --centers-out, --plot and --certificate need a single k, not a range"
+                )
             k = checked_range(range(first, last[0] + 1)) if last else first
-        files = (given[name] for name in ("fixed", "fixed_columns", "out", "plot", "certificate"))
+        if given["witness"] and not given["plot"]:
+            raise InputError("--witness marks rows in a picture, and so needs --plot")
+        files = (given[name] for name in ("fixed", "fixed_columns", *OUTPUTS, "witness"))
         radius = None if radius is None else RADIUS.check(radius)
         return cls(k, radius, TIME_LIMIT.check(given["time_limit"]), *files)
+
+    @property
+    def outputs(self) -> list[Path]:
+        return [path for name in OUTPUTS if (path := getattr(self, name))]
 
 
 def answer(request: Request, question: Question) -> tuple[str, bool]:
     """What to print, and whether Ctrl-C cut the search short."""
     out, plot, certificate = question.out, question.plot, question.certificate
-    inputs, fixed, notes = [request.source], None, []
+    fixed, notes = None, []
     if question.fixed is not None:
-        existing, fixed = _read_fixed(request, question.fixed, question.fixed_columns)
-        inputs.append(existing)
-        origin = f"{printable(question.fixed)} ({listed(existing.columns)})"
-        notes.append(f"Fixed: {count_text(len(fixed), 'centre')} from {origin}")
-    _check_outputs(inputs, out, plot, rows=0)
-    if certificate:
-        _check_certificate(inputs, certificate, out, plot)
+        named = question.fixed, question.fixed_columns
+        fixed = read_listed("--fixed", *named, request.source, request.space)
+        origin = f"{printable(question.fixed)} ({listed(fixed.source.columns)})"
+        notes.append(f"Fixed: {count_text(len(fixed.points), 'centre')} from {origin}")
+    _check_outputs(request, question, fixed)
     halves = request.algorithm.needs.float16 and request.space.reads_float16 and not plot
     with progress() as show:
         data = request.source.load(lambda rows: show(f"Read {rows:,} rows"), float16=halves)
         n = len(data.points)
-        _check_outputs(inputs, out, None, rows=n)
+        if out:
+            from coreset_bench.data.writing import check_table
+
+            check_table(out, request.source, request.space, n)
         show("Searching")
         with watch(lambda now: show(_progress_text(now))):
-            solutions = _search(request, question, data, fixed)
+            solutions = _search(request, question, data, fixed.points if fixed else None)
         ks = question.k if isinstance(question.k, range) else [question.k]
         is_range = ks is question.k
-        last, n_fixed = solutions[-1], 0 if fixed is None else len(fixed)
-        written = [_write_rows(request, last, out, n, show)] if out else []
-        written += [_draw(request, last, data, plot)] if plot else []
+        last, n_fixed = solutions[-1], len(fixed.points) if fixed else 0
+        files = Answer(request, data, last, fixed)
+        written = [files.write_rows(out, show)] if out else []
+        written += [files.write_centers(question.centers_out)] if question.centers_out else []
+        written += [files.draw(plot, question.witness)] if plot else []
         words, claim = solve_output.Words(request, data, n_fixed), None
         if certificate:
             show("Writing the certificate")
@@ -89,56 +99,39 @@ def answer(request: Request, question: Question) -> tuple[str, bool]:
         if request.as_json:
             certified = {} if claim is None else {"certified_bound": claim}
             results = [
-                request.facts(n) | _attributes(k, solution, n_fixed, not is_range, n) | certified
+                request.facts(n)
+                | _attributes(k, solution, n_fixed, not is_range, n)
+                | certified
+                | {"mean_cost": words.mean(solution)}
                 for k, solution in zip(ks, solutions, strict=False)
             ]
             return as_json(results if is_range else results[0]), last.interrupted
         if is_range:
             body = words.curve(ks, solutions)
         else:
-            sites = _site_names(request, data, last)
+            sites = files.names(solve_output.MAX_CENTERS)
             body = words.solution(last, ks[0], question.radius, sites)
         heading = description(request.source, request.space, n)
         return "\n".join([*heading, *notes, "", *body, *written]), last.interrupted
 
 
-def _read_fixed(request: Request, file: str, columns: str | None) -> tuple[PointFile, Points]:
-    main = request.source.options
-    options = ReadOptions(
-        columns,
-        quotes=main.quotes,
-        decimal_comma=main.decimal_comma,
-        encoding=main.encoding,
-        as_flags=True,
-    )
-    try:
-        existing = PointFile(file, options, request.space, like=request.source)
-        return existing, existing.load().points
-    except InputError as error:
-        raise InputError(f"--fixed {str(error).replace('--columns', '--fixed-columns')}") from None
-
-
-def _check_outputs(inputs: list[PointFile], out: Path | None, plot: Path | None, rows: int) -> None:
-    if not (out or plot):
+def _check_outputs(request: Request, question: Question, fixed: Listed | None) -> None:
+    if not (paths := question.outputs):
         return
     from coreset_bench.data.writing import check_table, check_target
 
-    if out:
-        check_target(out, inputs)
-        check_table(out, inputs[0], rows)
-    if plot:
+    for path in paths:
+        check_target(path, [request.source, *([fixed.source] if fixed else [])])
+        if sum(path.resolve() == other.resolve() for other in paths) > 1:
+            raise InputError(f"{path} is given for two outputs; choose another name for one")
+    for table in filter(None, (question.out, question.centers_out)):
+        check_table(table, request.source, request.space)
+    if question.centers_out and fixed:
+        check_table(question.centers_out, fixed.source, None)
+    if question.plot:
         from coreset_bench.report import check_plot_path
 
-        check_target(plot, inputs)
-        check_plot_path(plot)
-
-
-def _check_certificate(inputs: list[PointFile], path: Path, *others: Path | None) -> None:
-    from coreset_bench.data.writing import check_target
-
-    check_target(path, inputs)
-    if path.resolve() in (other.resolve() for other in others if other):
-        raise InputError(f"{path} is given for two outputs; choose another name for one")
+        check_plot_path(question.plot)
 
 
 def _search(
@@ -177,56 +170,3 @@ def _attributes(
         **{name: getattr(solution, name) for name in (*FIGURES, "indices", "loads", "radii")},
         "labels": solution.labels if with_labels and n <= MAX_JSON_LABELS else None,
     }
-
-
-def _write_rows(
-    request: Request, solution: Solution, out: Path, n: int, show: Callable[[str], None]
-) -> str:
-    import polars as pl
-
-    from coreset_bench.data.writing import write_table
-
-    names = request.added_names("center", "distance", "outlier")
-
-    def frames() -> "Iterator[pl.DataFrame]":
-        start = 0
-        for frame in request.source.frames():
-            values = solution.assign(start, start + len(frame))
-            yield frame.hstack(list(map(pl.Series, names, values)))
-            start += len(frame)
-            show(f"Wrote {start:,} of {n:,} rows")
-
-    write_table(out, frames(), request.source)
-    return f"Wrote {printable(str(out))}: your rows, with the columns {listed(names)}."
-
-
-def _draw(request: Request, solution: Solution, data: PointSet, plot: Path) -> str:
-    from coreset_bench.report import plot_solution
-
-    plot_solution(
-        plot,
-        data.points,
-        solution.centers,
-        request.space,
-        radius=None if request.objective.sums else solution.cost,
-        scales=data.weights if request.space.scaled else None,
-        witness=solution.witness,
-        columns=data.columns,
-        title=f"{Path(request.source.pattern).name}: {count_text(len(solution.centers), 'centre')}",
-    )
-    return f"Drew {printable(str(plot))}."
-
-
-def _site_names(request: Request, data: PointSet, solution: Solution) -> dict[str, list[str]]:
-    """Where centres are rows: the cell that names each new one, or else its number."""
-    source, points = request.source, data.points
-    if solution.indices is None or not len(rows := solution.indices[: solve_output.MAX_CENTERS]):
-        return {}
-    names = [name for name in source.left_out if name not in source.table.nested]
-    if not names or len(points) > MAX_NAMED_ROWS:
-        return {"row": [str(row) for row in rows]}
-    kinds = dict(zip(source.table.names, source.table.kinds, strict=True))
-    name = min(names, key=lambda name: kinds.get(name) != "text")
-    wanted = np.unique(rows)
-    cells = dict(zip(wanted, source.take(wanted, points[wanted])[name], strict=True))
-    return {name: ["" if cells[row] is None else str(cells[row])[:40] for row in rows]}

@@ -1,6 +1,8 @@
-"""Tables out to CSV, Parquet and xlsx: whole or not at all, and with text staying text."""
+"""Tables out to CSV, Parquet, xlsx and GeoJSON: whole or not at all, and with text staying text."""
 
 import gzip
+import json
+import math
 import os
 import re
 from collections.abc import Iterator
@@ -13,6 +15,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 
 import polars as pl
 
+from coreset_bench.data.axes import axis_names, in_axis_order, space_named_by
 from coreset_bench.data.cells import CellTable
 from coreset_bench.data.globs import is_glob, would_match
 from coreset_bench.data.replacing import replacing
@@ -21,6 +24,7 @@ from coreset_bench.data.source import PointFile, format_of
 from coreset_bench.data.table import brief, title
 from coreset_bench.data.text import TextTable
 from coreset_bench.errors import InputError
+from coreset_bench.model import Space
 
 if TYPE_CHECKING:
     from xlsxwriter.worksheet import Worksheet
@@ -50,11 +54,19 @@ def check_target(path: Path, inputs: list[PointFile]) -> None:
             raise InputError(f"{path} would become an input of {source.pattern}; put it elsewhere")
 
 
-def check_table(path: Path, source: PointFile, rows: int = 0) -> None:
-    """Refuse a format that cannot hold the source's cells."""
+def check_table(path: Path, source: PointFile, space: Space | None, rows: int = 0) -> None:
+    """Refuse a format that cannot hold the source's cells, or its points in that space."""
     form = format_of(path)
-    if form not in (".csv", ".tsv") and path.suffix.lower() not in (".parquet", ".xlsx"):
-        raise InputError(f"{path}: the name must end in .csv, .tsv, .csv.gz, .parquet or .xlsx")
+    if form not in (".csv", ".tsv") and path.suffix.lower() not in (
+        ".parquet",
+        ".xlsx",
+        ".geojson",
+    ):
+        raise InputError(
+            f"{path}: the name must end in .csv, .tsv, .csv.gz, .parquet, .xlsx or .geojson"
+        )
+    if form == ".geojson" and space and not _place_columns(source, space):
+        raise InputError(f"{path} needs a latitude and a longitude as the two coordinates")
     if form != ".parquet" and source.table.nested:
         raise InputError(
             f"{path} cannot hold the column {brief(source.table.nested[0])}; write .parquet"
@@ -63,7 +75,9 @@ def check_table(path: Path, source: PointFile, rows: int = 0) -> None:
         raise InputError(f"{path}: the table is too large for a worksheet; write .csv or .parquet")
 
 
-def write_table(path: Path, frames: Iterator[pl.DataFrame], source: PointFile) -> None:
+def write_table(
+    path: Path, frames: Iterator[pl.DataFrame], source: PointFile, space: Space
+) -> None:
     """Rows of the source with added columns, in the format that the name asks for."""
     form = format_of(path)
     used = {*source.columns, source.weight}
@@ -78,6 +92,9 @@ def write_table(path: Path, frames: Iterator[pl.DataFrame], source: PointFile) -
             _write_parquet(file, frames)
         elif form == ".xlsx":
             _write_sheet(file, frames, untyped=isinstance(source.table, TextTable))
+        elif form == ".geojson":
+            untyped = isinstance(source.table, TextTable)
+            _write_features(file, frames, _place_columns(source, space), untyped)
         else:
             zipped = path.suffix.lower() == ".gz"
             with gzip.GzipFile("", "wb", 4, file) if zipped else nullcontext(file) as target:
@@ -93,10 +110,10 @@ def defused(cells: pl.Series) -> pl.Series:
 
 def _fitted(column: pl.Series, form: str, used: bool, source: PointFile) -> pl.Series:
     """The column in a type that the format has. There, coordinates and weights are numbers."""
-    typed = form in (".parquet", ".xlsx")
+    typed = form in (".parquet", ".xlsx", ".geojson")
     if form != ".parquet":
         column = unwrapped(column)
-    mixed = column.dtype == pl.Object and (used or form != ".xlsx")
+    mixed = column.dtype == pl.Object and (used or form not in (".xlsx", ".geojson"))
     if mixed or (column.dtype == pl.Duration and not typed):
         from coreset_bench.data.workbook import cell_text
 
@@ -148,6 +165,37 @@ def _write_parquet(file: BinaryIO, frames: Iterator[pl.DataFrame]) -> None:
         raise OSError(str(error).partition("\n")[0]) from None
     if failures:
         raise failures[0]
+
+
+def _place_columns(source: PointFile, space: Space) -> list[str]:
+    """The latitude's and the longitude's, if those are the coordinates."""
+    named = space if space.axes else space_named_by(source.columns)
+    if space.family or len(source.columns) != 2 or axis_names(named) != ["latitude", "longitude"]:
+        return []
+    return [source.columns[at] for at in in_axis_order(source.columns, [0, 1], named)]
+
+
+def _write_features(
+    file: BinaryIO, frames: Iterator[pl.DataFrame], place: list[str], untyped: bool
+) -> None:
+    def value(cell: Any) -> Any:
+        if untyped and isinstance(cell, str):
+            return json.loads(cell) if PLAIN_NUMBER.fullmatch(cell) else cell or None
+        return None if isinstance(cell, float) and not math.isfinite(cell) else cell
+
+    before = b'{"type": "FeatureCollection", "features": [\n'
+    for frame in frames:
+        for cells in _rows(frame):
+            row = dict(zip(frame.columns, cells, strict=True))
+            latitude, longitude = (float(row.pop(name)) for name in place)
+            if abs(latitude) > 90 or not -180 <= longitude <= 360:
+                raise InputError(f"({latitude:g}, {longitude:g}) is no latitude and longitude")
+            point = {"type": "Point", "coordinates": [math.remainder(longitude, 360), latitude]}
+            properties = {name: value(cell) for name, cell in row.items()}
+            feature = {"type": "Feature", "geometry": point, "properties": properties}
+            file.write(before + json.dumps(feature, ensure_ascii=False, default=str).encode())
+            before = b",\n"
+    file.write(b"\n]}\n")
 
 
 def _write_sheet(file: BinaryIO, frames: Iterator[pl.DataFrame], untyped: bool) -> None:

@@ -11,6 +11,7 @@ from coreset_bench.model import Floats, Indices, Points, Space
 from coreset_bench.report.figures.figure import FIGURE_FORMATS, Figure
 from coreset_bench.report.figures.look import COLOURS
 from coreset_bench.report.figures.scene import Scene, thinning_note
+from coreset_bench.report.figures.served import Served, served_chart
 from coreset_bench.results import Preview, make_preview
 from coreset_bench.wording import count_text, number_text, printable
 
@@ -30,6 +31,7 @@ def plot_solution(
     radius: float | None = None,
     scales: Floats | None = None,
     witness: Indices | None = None,
+    served: Served | None = None,
     columns: Sequence[str] = (),
     title: str = "",
 ) -> None:
@@ -49,12 +51,15 @@ def plot_solution(
         f"the first 2 of {d} coordinates" * (d > 2),
         scene.view.note,
     ]
+    notes = served and served.key(n), scene.scale_note(radius), thinning_note(centers, marked)
     figure = Figure(
         printable(title or space.name),
         "; ".join(filter(None, facts)),
         "",
-        scene.answer(drawn, radius, COLOURS[0], witness=marked),
-        key=" ".join(filter(None, [scene.scale_note(radius), thinning_note(centers, marked)])),
+        served_chart(scene, drawn, radius, served, marked)
+        if served
+        else scene.answer(drawn, radius, COLOURS[0], witness=marked),
+        key=" ".join(filter(None, notes)),
         datasets=scene.datasets,
     )
     figure.save(Path(path))

@@ -20,7 +20,7 @@ def make_preview(points: Points, scales: Floats | None, columns: Sequence[str]) 
     for part in chunks(n, 16):
         x, y = (_cells(axis[part], *ends) for axis, ends in zip(axes, ranges, strict=True))
         counts += np.bincount(x * GRID + y, minlength=GRID * GRID)
-    rows = np.sort(np.random.default_rng(0).choice(n, min(n, SAMPLE), replace=False))
+    rows = sample_rows(n)
     return Preview(
         tuple(columns[:2]) or ("x", "y"),
         counts.reshape(GRID, GRID),
@@ -28,6 +28,10 @@ def make_preview(points: Points, scales: Floats | None, columns: Sequence[str]) 
         np.asarray(points[rows, :2], np.float64),
         None if scales is None else np.asarray(scales[rows]),
     )
+
+
+def sample_rows(n: int) -> Indices:
+    return np.sort(np.random.default_rng(0).choice(n, min(n, SAMPLE), replace=False))
 
 
 def _cells(values: Points, least: float, greatest: float) -> Indices:

@@ -18,6 +18,7 @@ MAX_ROUNDS = 60
 STILL_ROUNDS = 4
 SHADES = [f"#{level:02x}{level + 3:02x}{level + 8:02x}" for level in range(208, 100, -13)]
 POINT = Style("#8c959f", "circle")
+WITNESS = Style("#d55e00", "diamond")
 PLUS = "M-1,-.2H-.2V-1H.2V-.2H1V.2H.2V1H-.2V.2H-1Z"
 
 
@@ -94,21 +95,21 @@ class Scene:
         if self.drawing != "line":
             styles["centres"] = Style(INK, PLUS)
         if witness is not None:
-            styles["witness points"] = Style("#d55e00", "diamond")
-        layers = self._density({"field": "shade", "scale": None})
+            styles["witness points"] = WITNESS
+        layers = self.density({"field": "shade", "scale": None})
         if not self.sampled or self.preview.scales is not None:
             layers.append(self._sample(styles, {"datum": "points"}))
-        layers += self._balls(centers, radius, colour)
+        layers += self.balls(centers, radius, colour)
         if summary:
             points, weights = summary
-            sizes = np.clip(_mark_size(points) * weights / weights.mean(), 2, 200).round()
-            layers.append(self._marks(points, sizes, styles, "summary, by weight"))
+            sizes = np.clip(mark_size(points) * weights / weights.mean(), 2, 200).round()
+            layers.append(self.marks(points, sizes, styles, "summary, by weight"))
         if isinstance(self.view, Plane) and self.drawing == "line":
             layers.append(self.view.lines(centers, {"color": colour, "strokeWidth": 2}))
         else:
-            layers.append(self._marks(centers, _mark_size(centers), styles, "centres"))
+            layers.append(self.marks(centers, mark_size(centers), styles, "centres"))
         if witness is not None:
-            layers.append(self._marks(witness, 40, styles, "witness points"))
+            layers.append(self.marks(witness, 40, styles, "witness points"))
         return self.view.frame(layers)
 
     def rounds(self, rounds: Sequence[Round], colour: str, still: bool) -> Spec:
@@ -148,12 +149,12 @@ class Scene:
                 "as": "fate",
             },
         ]
-        layers = [*self._density({"value": "#e9ebee"}), fate]
+        layers = [*self.density({"value": "#e9ebee"}), fate]
         for number, step in enumerate(rounds, 1):
             # Of many points, the sample soon has none left; the next net shows where they are.
-            left = [self._marks(later.net, 12, styles, "left") for later in rounds[number:][:1]]
-            net = self._marks(step.net, 45, styles, "net")
-            balls = self._balls(step.centers, step.radius, colour)
+            left = [self.marks(later.net, 12, styles, "left") for later in rounds[number:][:1]]
+            net = self.marks(step.net, 45, styles, "net")
+            balls = self.balls(step.centers, step.radius, colour)
             for each in (*left * self.sampled, *balls, net):
                 each["transform"].append({"filter": f"{now} == {number}"})
                 layers += [each] * (now in ("step", str(number)))
@@ -161,22 +162,22 @@ class Scene:
         title = {"text": {"expr": f"{texts}[{now} - 1]"}, "fontSize": 12, "fontWeight": "normal"}
         return {**self.view.frame(layers), "title": title}
 
-    def _density(self, fill: Spec) -> list[Spec]:
+    def density(self, fill: Spec) -> list[Spec]:
         return [self.view.density({"name": "density"}, self.cell, fill)] if self.sampled else []
 
     def _sample(self, styles: dict[str, Style], source: Spec) -> Spec:
         key = keyed(styles, source)
-        return self.view.marks({"name": "sample"}, {"filled": True}, "size", size=_SIZE, **key)
+        return self.view.marks({"name": "sample"}, {"filled": True}, "size", size=SIZE, **key)
 
-    def _marks(
+    def marks(
         self, points: Points, size: Floats | float, styles: dict[str, Style], name: str
     ) -> Spec:
         sizes = np.broadcast_to(size, len(points))
         data = {"values": self.view.table(_thinned(points), size=_thinned(sizes))}
         key = keyed(styles, {"datum": name})
-        return self.view.marks(data, {"filled": True}, "size", size=_SIZE, **key)
+        return self.view.marks(data, {"filled": True}, "size", size=SIZE, **key)
 
-    def _balls(self, centers: Points, radius: float | None, colour: str) -> list[Spec]:
+    def balls(self, centers: Points, radius: float | None, colour: str) -> list[Spec]:
         if not radius or not len(centers) or self.drawing in (None, "line"):
             return []
         look = {
@@ -188,7 +189,7 @@ class Scene:
         return [self.view.balls(_thinned(centers), radius / self.heaviest, look)]
 
 
-_SIZE = {"field": "size", "type": "quantitative", "scale": None}
+SIZE = {"field": "size", "type": "quantitative", "scale": None}
 
 
 def thinning_note(*groups: Points | None) -> str:
@@ -196,7 +197,7 @@ def thinning_note(*groups: Points | None) -> str:
     return f"At most {MAX_MARKS:,} marks of a kind are drawn, evenly picked." * many
 
 
-def _mark_size(points: Points) -> int:
+def mark_size(points: Points) -> int:
     return min(max(2500 // len(points), 8), 110)
 
 

@@ -15,6 +15,9 @@ from coreset_bench.report.figures.figure import Spec, layer
 from coreset_bench.wording import printable
 
 WIDTH = 510
+EQUATOR_SCALE = (
+    2 / 3**0.5 / 1.340264
+)  # Of the Equal Earth projection, whose first constant this is.
 
 
 class View(ABC):
@@ -24,6 +27,21 @@ class View(ABC):
     """A length in the data's units that is well below a pixel."""
     note = ""
     """What a reader needs in place of axes."""
+
+    def scale_bar(self) -> list[Spec]:
+        """In the lower left corner."""
+        unit, height, text = self._scale()
+        length = _round_step(WIDTH / 12 * unit)
+        ends = {"x": {"value": 10}, "y": {"value": height - 10}}
+        label = {"text": f"{length:,g}{text}", "align": "left", "dy": -8, "fontSize": 10}
+        return [
+            layer([{}], "rule", {"strokeWidth": 2}, **ends, x2={"value": 10 + length / unit}),
+            layer([{}], "text", label, **ends),
+        ]
+
+    @abstractmethod
+    def _scale(self) -> tuple[float, float, str]:
+        """The length of a pixel, the picture's height, and what follows a length."""
 
     def table(self, points: Points, **columns: Any) -> list[Spec]:
         """Points as one datum of short columns, for `marks` to unfold."""
@@ -95,6 +113,9 @@ class Plane(View):
         kernel = CUBIC if self.squares else EUCLIDEAN
         return np.asarray(kernel.nearest(points, np.asarray(centers, np.float64))[0], np.float64)
 
+    def _scale(self) -> tuple[float, float, str]:
+        return self.unit, self.pixels[1], ""
+
     def frame(self, layers: list[Spec]) -> Spec:
         return {"width": self.pixels[0], "height": self.pixels[1], "layer": layers}
 
@@ -148,6 +169,12 @@ class Globe(View):
 
     def distances(self, points: Points, centers: Points) -> Floats:
         return ARCS.gaps(to_vectors(points), to_vectors(centers), None)
+
+    def _scale(self) -> tuple[float, float, str]:
+        km = EARTH_RADIUS_KM / self.projection["scale"]
+        if self.projection["type"] == "equalEarth":
+            return km / EQUATOR_SCALE, self.height, " km on the equator"
+        return km, self.height, " km"
 
     def frame(self, layers: list[Spec]) -> Spec:
         line = {"type": "geoshape", "filled": False, "stroke": "#e3e6ea", "clip": True}
