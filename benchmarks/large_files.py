@@ -1,9 +1,12 @@
 """`reduce` and `solve` on a Parquet file of 100 million × 3 rows: memory, time and growth.
 
     python benchmarks/large_files.py [ROWS]
+    python benchmarks/large_files.py --csv [ROWS]
 
-It needs 50 bytes of temporary disk a row, and 24 of memory for polars' own read. Commands are timed
-whole, start-up included, and polars for its one call. Each is the best of three runs.
+The second times `read_points` on clean CSV files of 10 million rows, against polars' `read_csv`.
+
+The first needs 50 bytes of temporary disk a row, and 24 of memory for polars' own read. Commands
+are timed whole, start-up included, and polars for its one call. Each is the best of three runs.
 """
 
 import json
@@ -22,6 +25,14 @@ COMMAND = [sys.executable, "-c", "from coreset_bench.cli import main; main()"]
 POLARS = (
     "import sys, time, polars; start = time.perf_counter();"
     "frame = polars.read_parquet(sys.argv[1]); print(time.perf_counter() - start)"
+)
+CSV_READERS = {
+    "polars": "from polars import read_csv as read",
+    "ours": "import coreset_bench.data.text; from coreset_bench.data import read_points as read",
+}
+TIMED_READ = (
+    "; import sys, time; start = time.perf_counter();"
+    "table = read(sys.argv[1]); print(time.perf_counter() - start)"
 )
 BATCH = 1_000_000
 RUNS = 3
@@ -75,8 +86,31 @@ def measure(folder: Path, rows: int) -> dict[str, tuple[float, float, object]]:
     return figures
 
 
-def main() -> None:
-    rows = int(float(sys.argv[1])) if len(sys.argv) > 1 else 100_000_000
+def compare_csv(rows: int) -> Table:
+    """Each read is one call in a new process. The readers take turns, five times each."""
+    table = Table(f"{rows:,} rows of CSV", "Figure", "Measured", "Target")
+    with TemporaryDirectory() as folder:
+        write_points(Path(folder, "points.parquet"), rows)
+        points, path = pl.scan_parquet(Path(folder, "points.parquet")), Path(folder, "points.csv")
+        name = pl.format("site {}", pl.int_range(pl.len())).alias("name")
+        files = {
+            "x, y, z in full": points,
+            "a name, and x, y to 5 places": points.select(name, pl.col("x", "y").round(5)),
+        }
+        for label, frame in files.items():
+            frame.sink_csv(path)
+            calls = [
+                [sys.executable, "-c", each + TIMED_READ, path] for each in CSV_READERS.values()
+            ]
+            theirs, ours = np.min([[run(call)[2] for call in calls] for _ in range(5)], axis=0)
+            peak = run([*COMMAND, "reduce", path, "--json", "-k", 10])[1]
+            table.row(f"{label}: polars' read, seconds", theirs, "")
+            table.row(f"{label}: ours over that", ours / theirs, "≤ 1.5", met=ours <= 1.5 * theirs)
+            table.row(f"{label}: reduce, GB of memory", peak, "< 1", met=peak < 1)
+    return table
+
+
+def compare_parquet(rows: int) -> Table:
     with TemporaryDirectory() as folder:
         small, large = (measure(Path(folder), size) for size in (rows // 10, rows))
     table = Table(f"{rows:,} × 3 rows of Parquet", "Figure", "Measured", "Target")
@@ -92,7 +126,13 @@ def main() -> None:
     ratio, solution = large["reduce"][0] / large["polars"][0], large["solve"][2]
     table.row("reduce over polars' read", ratio, "≤ 3", met=ratio <= 3)
     table.row("solve, cost over lower bound", solution["cost"] / solution["lower_bound"], "")
-    sys.exit(table.missed > 0)
+    return table
+
+
+def main() -> None:
+    given = [int(float(word)) for word in sys.argv[1:] if word != "--csv"]
+    compare, rows = (compare_csv, 10**7) if "--csv" in sys.argv else (compare_parquet, 10**8)
+    sys.exit(compare(given[0] if given else rows).missed > 0)
 
 
 if __name__ == "__main__":

@@ -60,6 +60,7 @@ class Request:
             "columns": self.source.columns,
             "weight": self.source.weight,
             "unused_columns": self.source.left_out,
+            "reading_notes": self.source.notes,
             "space": self.space.name,
             "objective": self.objective.name,
             **self.objective.params,
@@ -80,6 +81,10 @@ def description(source: PointFile, space: Space, rows: int) -> Iterator[str]:
         yield f"Weight: {printable(source.weight)}, which {role}"
     if source.left_out:
         yield f"Not used: {listed(source.left_out)}"
+    notes = source.notes
+    yield from map(printable, notes[:MAX_LISTED])
+    if len(notes) > MAX_LISTED:
+        yield f"… and {len(notes) - MAX_LISTED:,} more such notes, which --json lists"
 
 
 def listed(names: Sequence[str]) -> str:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,9 +12,6 @@ from coreset_bench.kernels.arrays import MAX_MAGNITUDE, check_values
 from coreset_bench.model import Floats, Points
 from coreset_bench.model.inputs import WEIGHT_RANGE, usable_weights
 
-if TYPE_CHECKING:
-    from coreset_bench.data.block import Block
-
 AXES = re.compile(r"[xyz]|lat(itude)?|lon(g|gitude)?|lng|easting|northing")
 LABELS = re.compile(
     r"([fgou]|object|row|site|store|user)?id|idx|index|key|unnamed|row|no|nr|number"
@@ -23,9 +19,6 @@ LABELS = re.compile(
 )
 PLAIN_NAME = re.compile(r"(?!column )[^\W\d][\w .()/-]*")
 INDEX = re.compile(r"__index_level_\d+__|__null_dask_index__|")
-TOTALS = re.compile(
-    r"(?i)\W*((.{1,60} |sub-?)?totals?( .{1,60})?|sum|summe|gesamt|average|mean)\W*"
-)
 
 
 def words(name: str) -> list[str]:
@@ -63,11 +56,28 @@ def refuse_labels(
     if not doubts:
         return
     at = min(doubts)
-    rest = [column for index, column in enumerate(columns) if index not in doubts] or columns
+    rest = [index for index in range(len(columns)) if index not in doubts]
+    likely = [columns[rest[index]] for index in _likely([names[i] for i in rest], sample[:, rest])]
+    how = (
+        f"with {options.spell('columns', ['A', 'B'])} or by position, from 1 to {len(table.names)}"
+    )
+    if likely:
+        how = f"as in {spell_columns(table, likely, options)}"
     raise InputError(
         f"{title(names[at])} {doubts[at]}, so it may not be a coordinate; "
-        f"name the coordinates, as in {spell_columns(table, rest, options)}{otherwise}"
+        f"name the coordinates, {how}{otherwise}"
     )
+
+
+def _likely(names: Sequence[str], sample: Floats) -> list[int]:
+    """The columns to propose, or none: a proposal gets copied, so a wrong one is a misread."""
+    spatial = [at for at, name in enumerate(names) if is_axis(name) or "coord" in name.casefold()]
+    if len(spatial) >= 2:
+        return spatial if len(spatial) <= 3 else []
+    fractional = (abs(np.modf(sample)[0]) > 0).any(
+        axis=0
+    )  # Ids, counts and time windows are whole.
+    return list(range(len(names))) if len(names) <= 2 or fractional.all() else []
 
 
 def spell_columns(table: SourceTable, columns: Sequence[int], options: ReadOptions) -> str:
@@ -106,13 +116,6 @@ def _doubts(names: Sequence[str], sample: Floats) -> dict[int, str]:
     return doubts
 
 
-def under_title(row: int, options: ReadOptions) -> InputError:
-    return InputError(
-        f"the table seems to start at row {row}, under a title or other lines; "
-        f"skip them with {options.spell('skip_rows', row - 1)}"
-    )
-
-
 def unclear_header(row: int, options: ReadOptions) -> InputError:
     return InputError(
         f"row {row} could be a header or a point; say which, with "
@@ -128,50 +131,6 @@ def refuse_counts(row: int, first: Sequence[str], rows: int, options: ReadOption
             f"skip it with {options.spell('skip_rows', row)}, "
             f"or keep it as a point with {options.spell('header', False)}"
         )
-
-
-def has_totals_label(cells: Sequence[str]) -> bool:
-    return any(TOTALS.fullmatch(cell) for cell in cells)
-
-
-def refuse_totals(
-    row: int, cells: Sequence[str], last: Floats, sums: Floats, terms: Floats, options: ReadOptions
-) -> None:
-    """`sums` and `terms` are each coordinate's sum, and count of non-zeros, above the last row."""
-    if has_totals_label(cells) or (terms.max() >= 3 and _is_sum(last, sums)):
-        skip = options.spell("skip_last", (options.skip_last or 0) + 1)
-        keep = "" if options.skip_last else f", or keep it with {options.spell('skip_last', 0)}"
-        raise InputError(
-            f"the last row, {row}, looks like a totals row; leave it out with {skip}{keep}"
-        )
-
-
-def refuse_subtotals(block: "Block", points: Floats) -> None:
-    """A row that is labelled a total, and adds up the rows just above it or below it."""
-    labelled = block.rows_with(block.cells.str.contains("(?i)total").to_numpy())
-    for at in np.flatnonzero(labelled[:-1])[:100].tolist():
-        runs = [side.cumsum(axis=0)[1:] for side in (points[:at][::-1], points[at + 1 :])]
-        if has_totals_label(block.row(at)) and _is_sum(points[at], np.vstack(runs)).any():
-            raise subtotal(block.numbers[at])
-
-
-def find_running_total(block: "Block", points: Floats, above: Floats) -> int | None:
-    """A labelled row that adds up all before it, as the first subtotal of a long table does."""
-    across = points.sum(axis=1, keepdims=True)
-    before = above.sum() + across.cumsum(axis=0) - across
-    found = np.flatnonzero(_is_sum(across, before) & (across[:, 0] != 0)).tolist()
-    for at in found:
-        if has_totals_label(block.row(at)) and _is_sum(points[at], above + points[:at].sum(axis=0)):
-            return int(block.numbers[at])
-    return None
-
-
-def subtotal(row: int) -> InputError:
-    return InputError(f"row {row} is a totals row among the points; delete such rows")
-
-
-def _is_sum(row: Floats, sums: Floats) -> Floats:
-    return np.asarray(np.isclose(row, sums, rtol=1e-3, atol=0).all(axis=-1))  # Totals get rounded.
 
 
 def first_unusable(points: Points, weights: Floats | None) -> tuple[int, int] | None:

@@ -28,7 +28,12 @@ def choose(parts: Sequence[SourceTable], options: ReadOptions, space: Space | No
         chosen = select(table.names, options.columns)
         if weight in chosen:
             raise InputError(f"{brief(options.weight)} is named as a coordinate and as the weight")
+        if len(chosen) == 1 and _holds_wkt(table, chosen[0]):
+            return Roles(chosen, weight, from_geometry=True)
         return Roles(in_axis_order(table.names, chosen, space), weight)
+    if table.coordinates:
+        _refuse_projected(table, space)
+        return Roles(in_axis_order(table.names, list(table.coordinates), space), weight)
     if named := find_axes(table.names, space):
         return Roles(named, weight)
     of_kind = defaultdict(list)
@@ -36,6 +41,8 @@ def choose(parts: Sequence[SourceTable], options: ReadOptions, space: Space | No
         if column != weight:
             of_kind[kind].append(column)
     if not (of_kind["vector"] or checks.names_axes([table.names[at] for at in of_kind["number"]])):
+        if len(shapes := of_kind["geometry"]) == 1 and _holds_wkt(table, shapes[0]):
+            return Roles(shapes, weight, from_geometry=True)
         _refuse_other_forms(parts, of_kind, options)
     if axes := axis_names(space):
         example = options.spell("columns", [axis[:3].upper() for axis in axes])
@@ -54,12 +61,27 @@ def choose_like(
     if options.columns is None and {*map(_plain, like)} <= {*map(_plain, table.names)}:
         return Roles(select(table.names, like))
     named = not any(name.startswith("column ") for name in (like[0], table.names[-1]))
-    if options.columns is None and named and not axis_names(space):
+    placed = "geometry" in table.kinds and list(map(_plain, like)) in (["x", "y"], ["x", "y", "z"])
+    if options.columns is None and named and not (axis_names(space) or placed):
         raise InputError(
             f"it lacks some of the columns {_listed(like)}; name its coordinates in that order, "
             f"with {options.spell('columns', ['A', 'B'])}"
         )
     return choose(parts, options, space)
+
+
+def _holds_wkt(table: SourceTable, column: int) -> bool:
+    if table.kinds[column] != "geometry":
+        return False
+    from coreset_bench.data.wkt import holds_points
+
+    return holds_points(table, column)
+
+
+def _refuse_projected(table: SourceTable, space: Space | None) -> None:
+    names = [table.names[at] for at in table.coordinates]
+    if (axes := axis_names(space)) and not find_axes(names, space):
+        raise InputError(f"its positions are {_listed(names)}, not {' and '.join(axes)}")
 
 
 def _sample(parts: Sequence[SourceTable], columns: Sequence[int]) -> Floats:
@@ -72,16 +94,21 @@ def _refuse_other_forms(
 ) -> None:
     """Points that are given as geometries, or by their distances, and not as columns."""
     table, numbers = parts[0], of_kind["number"]
-    if shapes := of_kind["geometry"]:
+    shapes = of_kind["geometry"]
+    if points := [at for at in shapes if _holds_wkt(table, at)]:
+        example = checks.spell_columns(table, points[:1], options)
+        names = _listed([table.names[at] for at in shapes])
+        raise InputError(f"{names} hold geometries; name one, as in {example}")
+    if shapes:
         cause = (
-            f"{title(table.names[shapes[0]])} holds geometries, which are not read; "
+            f"{title(table.names[shapes[0]])} holds geometries, of which only WKT points are read; "
             "save their coordinates as columns named x and y, or lon and lat"
         )
     elif numbers and _is_matrix(parts, numbers, of_kind["text"]):
         cause = matrix.REFUSAL
     else:
         return
-    if numbers:
+    if numbers := [at for at in numbers if not checks.is_label(table.names[at])]:
         anyway = checks.spell_columns(table, numbers, options)
         cause += f", or take its columns of numbers as coordinates with {anyway}"
     raise InputError(cause)
@@ -107,9 +134,11 @@ def _choose_numbers(
     table = parts[0]
     if len(vectors := of_kind["vector"]) > 1:
         names = [table.names[column] for column in vectors]
-        raise InputError(
-            f"{_listed(names)} hold lists; name one, as in {options.spell('columns', names[:1])}"
-        )
+        likely = [column for column in vectors if table.holds_fractions(column)]  # No token ids
+        example = options.spell("columns", ["A"])
+        if likely:
+            example = checks.spell_columns(table, likely[:1], options)
+        raise InputError(f"{_listed(names)} hold lists; name one, as in {example}")
     if vectors:
         return Roles(vectors, weight)
     if not (numbers := of_kind["number"]):
@@ -141,6 +170,14 @@ def select(names: Sequence[str], wanted: str | int | Sequence[str | int]) -> lis
     return list(chosen)
 
 
+def has_names(names: Sequence[str], wanted: str | int | Sequence[str | int] | None) -> bool:
+    """Whether columns are asked for, and all by names that are among these."""
+    if wanted is None:
+        return False
+    items = str(wanted).split(",") if isinstance(wanted, str | int) else map(str, wanted)
+    return {*map(_plain, items)} <= {*map(_plain, names)}
+
+
 def _positions(names: Sequence[str], named: list[int], item: str) -> Sequence[int]:
     named = [column for column in named if names[column] == item] or named
     span = re.fullmatch(r"(\d{1,9})(?:(?:-|\.\.)(\d{1,9}))?", item.strip())
@@ -162,7 +199,8 @@ def _positions(names: Sequence[str], named: list[int], item: str) -> Sequence[in
 
 
 def _plain(name: str) -> str:
-    return re.sub(r"[\s_]+", " ", name).strip().casefold()
+    """As a user would type it. numpy starts a header with "# "."""
+    return re.sub(r"[\s_]+", " ", name).strip().casefold().removeprefix("# ")
 
 
 def _listed(names: Sequence[str]) -> str:

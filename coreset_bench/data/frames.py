@@ -1,4 +1,4 @@
-"""A polars or pandas frame as points. Neither library is imported unless its frame is given."""
+"""A polars, pandas or Arrow table as points. No library is imported unless a table is given."""
 
 from collections.abc import Sequence
 from typing import Any, cast
@@ -17,6 +17,7 @@ def unframed(
     points: Any, weights: Any, fixed: Any, space: Space
 ) -> tuple[ArrayLike, ArrayLike | None, ArrayLike | None]:
     """Points, weights and fixed centres as arrays, where they are frames or name a column."""
+    points, fixed = _plain(points), _plain(fixed)
     names, used = column_names(points), None
     if isinstance(weights, str) and weights not in (names or ()):
         raise unknown_name("weights column", weights, names or ())
@@ -39,12 +40,13 @@ def unframed(
 
 def coordinate_names(points: Any, weights: Any, space: Space) -> list[str]:
     """Those of a frame's columns that `unframed` takes, in its order; none for an array."""
-    names = column_names(points)
+    names = column_names(_as_frame(points))
     return [names[at] for at in _coordinates(names, weights, space)] if names else []
 
 
 def by_names(points: Any, wanted: Sequence[str]) -> ArrayLike:
     """These columns of a frame. An array, or a frame where none are wanted, is as it was."""
+    points = _plain(points)
     if not wanted or (names := column_names(points)) is None or names == list(wanted):
         return cast(ArrayLike, points)
     if missing := [name for name in wanted if name not in names]:
@@ -59,6 +61,29 @@ def column_names(values: Any) -> list[str] | None:
     if hasattr(values, "columns") and (library == "polars" or hasattr(values, "iloc")):
         return [str(name) for name in values.columns]
     return None
+
+
+def _as_frame(values: Any) -> Any:
+    """An Arrow table as polars has it."""
+    if hasattr(values, "column_names") and hasattr(values, "__arrow_c_stream__"):
+        import polars as pl
+
+        return pl.DataFrame(values)
+    return values
+
+
+def _plain(values: Any) -> Any:
+    """A frame, or what numpy makes rows of."""
+    library = type(values).__module__.partition(".")[0]
+    if library == "scipy" and hasattr(values, "toarray"):
+        raise InputError(
+            "a scipy sparse matrix is not read as points; pass its toarray(), or first reduce its "
+            "columns, as scikit-learn's TruncatedSVD does"
+        )
+    if library in ("pandas", "polars") and hasattr(values, "to_frame") and len(values):
+        holds_rows = np.ndim(next(iter(values))) == 1
+        return _matrix(values.to_frame(), [0]) if holds_rows else values
+    return _as_frame(values)
 
 
 def _coordinates(names: Sequence[str], weights: Any, space: Space) -> list[int]:

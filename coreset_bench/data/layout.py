@@ -1,9 +1,8 @@
-"""What the first rows of text show: where the table starts, its header, and its columns' kinds."""
+"""What the first rows of text show: the header, the columns' kinds, and how numbers are spelt."""
 
 import re
 from collections import Counter
 from collections.abc import Container, Sequence
-from statistics import mode
 
 import numpy as np
 
@@ -24,35 +23,25 @@ GEOMETRY = re.compile(
     r"|(01(0[1-7]00|E[9A-F]03)00[02468ACE]0|00[02468ACE]000000[1-7])[\dA-F]{32,}$"  # WKB, in hex
     r'|\s*\{.*"coordinates"\s*:\s*\['  # GeoJSON
 )
+STATED_SEPARATOR = re.compile(r'(?i)"?sep=([^\r\n"])')  # For Excel
 LINE_END = re.compile(r"[\r\n]")
 MISSING = re.compile(r"(?i)\s*#[a-z].*|\W*+(n/?a|nan|null|none|missing|unknown|inf(inity)?)?\W*")
-
-
-def table_start(rows: Sequence[Row], options: ReadOptions) -> int:
-    """How many of the rows are a title, notes, or a line that counts the rest."""
-    counts = [sum(map(_is_number, row)) for row in rows]
-    if not any(counts):
-        return 0
-    usual = mode(count for count in reversed(counts) if count)
-    data = next(at for at, count in enumerate(counts) if count >= usual)
-    headings = [at for at in range(data) if not counts[at] and _heads(rows[at], rows[data])]
-    if headings and options.header is not False:
-        return headings[-1]
-    return data if len(rows[0]) < usual else 0
 
 
 def has_header(rows: Sequence[Row], values: Floats) -> bool | None:
     """Whether the first row has words where those below have numbers. None: it could be either."""
     first, *below = rows
+    if any(map(GEOMETRY.match, first)):
+        return False
     numeric = [
         column
         for column in range(len(first))
-        if 2 * sum(_is_number(row[column]) for row in below) >= max(len(below), 1)
+        if 2 * sum(is_number(row[column]) for row in below) >= max(len(below), 1)
     ]
     if not numeric:
-        return not any(map(_is_number, first))
+        return not any(map(is_number, first))
     cells = [first[column] for column in numeric if not MISSING.fullmatch(first[column])]
-    numbers = sum(map(_is_number, cells))
+    numbers = sum(map(is_number, cells))
     if numbers == len(cells):
         if not first[0].strip() and first[1:] == [str(at) for at in range(len(first) - 1)]:
             return None  # pandas heads its index with nothing, and unnamed columns with 0, 1, 2.
@@ -78,7 +67,7 @@ def joins_rows(row: Row, separator: str) -> bool:
     )
     lines = [line.split(separator) for line in LINE_END.split(text)]
     columns = zip(row, *(cells for cells in lines if len(cells) == len(row)), strict=True)
-    return any(_is_number(cell) and sum(map(_is_number, cells)) > 1 for cell, *cells in columns)
+    return any(is_number(cell) and sum(map(is_number, cells)) > 1 for cell, *cells in columns)
 
 
 def has_decimal_commas(lines: Sequence[str]) -> bool:
@@ -98,21 +87,21 @@ def spelling_hint(cell: str, options: ReadOptions) -> str:
         return f"save numbers without thousands separators{otherwise}"
     if may_be_decimal:
         return f"for decimal commas, use {commas}"
-    if _is_number(cell) and "." in cell and options.decimal_comma:
+    if is_number(cell) and "." in cell and options.decimal_comma:
         return f"with {commas}, no number may hold a point"
-    if re.search(r"\d[;\t|]+-?\d", cell):
-        return f"if that is several cells, say what parts them: {options.spell('separator', ';')}"
+    if found := re.search(r"\d([;\t|])+-?\d", cell):
+        separator = options.spell("separator", found[1].replace("\t", "tab"))
+        return f"if that is several cells, say what parts them: {separator}"
     return ""
 
 
-def _is_number(cell: str) -> bool:
+def is_number(cell: str) -> bool:
     return NUMBER.fullmatch(cell) is not None
 
 
-def _heads(row: Row, data: Row) -> bool:
-    """It has a word over a number of the data, which a row of missing values has not."""
-    over = [cell for cell, below in zip(row, data, strict=False) if _is_number(below)]
-    return any(not (MISSING.fullmatch(cell) or AMOUNT.match(cell)) for cell in over)
+def extent(row: Row) -> int:
+    """Its width, without empty cells at the end."""
+    return next((at for at in range(len(row), 0, -1) if row[at - 1].strip()), 0)
 
 
 def kind_of_text(name: str, cells: Sequence[str]) -> Kind:
@@ -122,7 +111,7 @@ def kind_of_text(name: str, cells: Sequence[str]) -> Kind:
     if any(map(GEOMETRY.match, present[:5])):
         return "geometry"
     amounts = sum(AMOUNT.match(cell) is not None for cell in present)
-    numeric = checks.is_axis(name) or 2 * amounts > len(present) or any(map(_is_number, present))
+    numeric = checks.is_axis(name) or 2 * amounts > len(present) or any(map(is_number, present))
     return "number" if numeric else "text"
 
 

@@ -1,14 +1,17 @@
-"""A .npy file, mapped into memory."""
+"""A .npy file, mapped into memory, or the one array of a .npz file."""
 
+import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from tokenize import TokenError
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+from zipfile import BadZipFile
 
 import numpy as np
+from numpy.typing import NDArray
 
 from coreset_bench.data import checks
-from coreset_bench.data.table import SAMPLE_ROWS, Chunk, Roles, SourceTable
+from coreset_bench.data.table import SAMPLE_ROWS, Chunk, Roles, SourceTable, brief
 from coreset_bench.errors import InputError
 from coreset_bench.model import Floats, chunks
 from coreset_bench.model.inputs import MAX_DIMENSIONS, as_points
@@ -16,15 +19,23 @@ from coreset_bench.model.inputs import MAX_DIMENSIONS, as_points
 if TYPE_CHECKING:
     import polars as pl
 
+DAMAGE = (
+    *(ValueError, TypeError, SyntaxError, OverflowError, TokenError, MemoryError),
+    *(BadZipFile, EOFError, RuntimeError, zlib.error),
+)
+
 
 class ArrayTable(SourceTable):
     may_hold_labels = False  # An array is all coordinates, as it is in Python.
 
-    def __init__(self, path: Path) -> None:
-        try:
-            array = np.lib.format.open_memmap(path, mode="r")  # It never unpickles.
-        except (ValueError, TypeError, SyntaxError, OverflowError, TokenError) as error:
-            raise InputError(f"this is not a .npy file of numbers: {error}") from None
+    def __init__(self, path: Path, zipped: bool) -> None:
+        try:  # Neither way unpickles.
+            array = _only_array(path) if zipped else np.lib.format.open_memmap(path, mode="r")
+        except InputError:
+            raise
+        except DAMAGE as error:
+            suffix = ".npz" if zipped else ".npy"
+            raise InputError(f"this is not a {suffix} file of numbers: {error}") from None
         if array.dtype.kind not in "fiub" or array.ndim not in (1, 2):
             raise InputError(f"it holds {array.dtype} of shape {array.shape}, not rows of numbers")
         self.array = np.asarray(array[:, None] if array.ndim == 1 else array)
@@ -57,3 +68,15 @@ class ArrayTable(SourceTable):
         native = self.array.dtype.newbyteorder("=") if self.array.itemsize <= 8 else str
         for part in chunks(*self.array.shape):
             yield pl.DataFrame(self.array[part].astype(native), list(self.names), orient="row")
+
+
+def _only_array(path: Path) -> NDArray[Any]:
+    with path.open("rb") as file, np.lib.npyio.NpzFile(file) as arrays:
+        if {"format", "shape", "data"} <= set(arrays):
+            raise InputError("it holds a scipy sparse matrix; save its toarray() with numpy.save")
+        if len(arrays) != 1:
+            listed = ", ".join(map(brief, arrays.files[:6]))
+            raise InputError(
+                f"it holds {len(arrays)} arrays ({listed}); save the points alone, with numpy.save"
+            )
+        return np.asarray(arrays[arrays.files[0]])

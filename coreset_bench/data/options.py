@@ -32,7 +32,7 @@ class ReadOptions:
         """An option with its value, as the user would write it."""
         if not self.as_flags:
             text = f"[{', '.join(value)}]" if isinstance(value, list) else str(value)
-            text = repr(text) if text == "," else text  # YAML needs it quoted.
+            text = repr(text) if text in (",", "|") else text  # YAML needs it quoted.
             return f"`{option}: {text.lower() if isinstance(value, bool) else text}`"
         flag = option.replace("_", "-")
         if isinstance(value, bool):

@@ -9,6 +9,8 @@ from coreset_bench.data.table import title
 from coreset_bench.errors import InputError
 from coreset_bench.model import Points
 
+THOUSANDS = r"^\s*[-+−]?[1-9]\d{0,2},\d{3}\s*$"
+
 
 def to_numbers(cells: pl.Series, decimal_comma: bool = False) -> pl.Series:
     """Text as float64, and null where it is not a number."""
@@ -18,6 +20,12 @@ def to_numbers(cells: pl.Series, decimal_comma: bool = False) -> pl.Series:
     if values.null_count():
         values = cells.str.strip_chars().str.replace("−", "-").cast(pl.Float64, strict=False)
     return values
+
+
+def to_decimals(cells: pl.Series, told: bool) -> pl.Series:
+    """With decimal commas. Unless the user has `told` of them, 1,250 could be either: null."""
+    values = to_numbers(cells, decimal_comma=True)
+    return values if told else values.set(cells.str.contains(THOUSANDS).fill_null(False), None)
 
 
 def to_matrix(columns: Sequence[pl.Series]) -> Points:

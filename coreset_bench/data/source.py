@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,10 +11,11 @@ import numpy as np
 
 from coreset_bench.data.axes import find_axes
 from coreset_bench.data.columns import choose, choose_like
-from coreset_bench.data.globs import find_files, is_glob, partition_keys
+from coreset_bench.data.formats import format_of, open_table
+from coreset_bench.data.globs import find_files, is_glob, markers, partition_keys
 from coreset_bench.data.npy import ArrayTable
 from coreset_bench.data.options import ReadOptions, check_options
-from coreset_bench.data.table import SAMPLE_ROWS, Chunk, NoRows, SourceTable
+from coreset_bench.data.table import SAMPLE_ROWS, Chunk, NoRows, Roles, SourceTable, brief, title
 from coreset_bench.errors import InputError
 from coreset_bench.kernels.arrays import REALS
 from coreset_bench.kernels.spill import spilled
@@ -22,8 +24,7 @@ from coreset_bench.model import Indices, Points, PointSet, Space
 if TYPE_CHECKING:
     import polars as pl
 
-BINARY_FORMATS = {".npy", ".parquet", ".pq", ".xlsx", ".xlsm"}
-OTHER_FORMATS = {".xls", ".ods", ".npz", ".json", ".jsonl", ".zip", ".feather", ".h5", ".pkl"}
+__all__ = ["PointFile", "format_of", "read_points"]
 
 
 def read_points(
@@ -36,12 +37,10 @@ def read_points(
     return PointFile(path, ReadOptions(**check_options(options)), space).load()
 
 
-def format_of(path: Path) -> str:
-    return Path(path.name.lower().removesuffix(".gz")).suffix
-
-
 class PointFile:
     """Opening reads only the first rows. Each pass reads the files again."""
+
+    choice: Roles
 
     def __init__(
         self,
@@ -52,7 +51,10 @@ class PointFile:
     ) -> None:
         """`like` is a file whose coordinates these must match, by name where both have names."""
         self.pattern, self.paths = str(path), find_files(path)
-        self.options, self._space = options, space
+        if like and like.choice.decimal_comma:  # That file showed them; the user said nothing.
+            options = replace(options, decimal_comma=False)
+        self.options = self._given = options
+        self._on_sphere = bool(find_axes(["latitude", "longitude"], space))
         parts = self._top_parts()
         self._first, self.table = next(iter(parts.items()))
         for part, table in parts.items():
@@ -65,21 +67,44 @@ class PointFile:
                 self.choice = choose_like(list(parts.values()), options, space, like.columns)
         names, used = self.table.names, set(self.choice.used)
         self.columns: list[str] = [names[column] for column in self.choice.coordinates]
+        self._notes: dict[str, dict[Path, None]] = {}
+        if any(part.shows_decimal_commas(self.choice.used) for part in parts.values()):
+            self.choice = replace(self.choice, decimal_comma=True)
+            self.options = replace(options, decimal_comma=True)
+        self._wkt = None
+        if self.choice.from_geometry:
+            from coreset_bench.data.wkt import WktPoints
+
+            self._wkt = WktPoints(self.table, self.choice, self._on_sphere)
+            self.columns = self._wkt.names
         self.weight = None if self.choice.weight is None else names[self.choice.weight]
         self._stamps = [_stamp(path) for path in self.paths]
         keys = partition_keys(self.paths) if is_glob(self.pattern) else {}
-        self._keys = {key: values for key, values in keys.items() if key not in names}
-        self.names = [*names, *self._keys]
-        """The columns of `frames`: the files' own, then those that their folders name."""
-        self.left_out = [name for column, name in enumerate(self.names) if column not in used]
+        added = self._wkt.names if self._wkt else []
+        self._keys = {key: values for key, values in keys.items() if key not in (*names, *added)}
+        self.names = [*names, *added, *self._keys]
+        """The columns of `frames`: the files' own, a geometry's, and those that folders name."""
+        self.left_out = [name for at, name in enumerate(names) if at not in used] + [*self._keys]
+
+    @property
+    def notes(self) -> list[str]:
+        """What was skipped or taken for granted. A pass over the points may add to them."""
+        notes = [f"Skipped {brief(name)}" for name in markers(self.pattern)]
+        for note, (first, *more) in self._notes.items():
+            others = f" and {len(more):,} more" if more else ""
+            notes.append(f"{note}, in {brief(first.name)}{others}" if self.paths[1:] else note)
+        if self.choice.decimal_comma:
+            notes.append("Read commas in numbers as decimal marks")
+        if self._wkt:
+            notes.append(f"Took the coordinates from {title(self.names[self.choice.used[0]])}")
+        return notes
 
     def chunks(self, progress: Callable[[int], None] | None = None) -> Iterator[Chunk]:
         """Points and weights in order. `progress` hears how many rows have been read."""
         rows, form = 0, None
         for path in self.paths:
             with _naming(path):
-                table = self._table(path)
-                for points, weights in table.chunks(self.choice) if table else ():
+                for points, weights in self._chunks(path):
                     found = f"{points.shape[1]} {points.dtype} coordinates"
                     if found != (form := form or found):
                         raise InputError(f"its rows have {found}, but earlier files' have {form}")
@@ -101,7 +126,8 @@ class PointFile:
                     raise InputError("it has changed since its points were read")
                 table = self._table(path)
                 for frame in table.frames() if table else ():
-                    yield frame.hstack([key.new_from_index(at, len(frame)) for key in keys])
+                    added = self._wkt.columns(frame) if self._wkt else []
+                    yield frame.hstack(added + [key.new_from_index(at, len(frame)) for key in keys])
 
     def take(self, rows: Indices, points: Points) -> "pl.DataFrame":
         """All the cells of some rows, which are in order and have these points."""
@@ -131,6 +157,16 @@ class PointFile:
             [part for part in chunk if part is not None] for chunk in self.chunks(progress)
         )
         return PointSet(whole, weights[0] if weights else None, self._axes(whole))
+
+    def _chunks(self, path: Path) -> Iterator[Chunk]:
+        if (table := self._table(path)) is None:
+            return
+        if self._wkt:
+            yield from self._wkt.chunks(table, self._given.decimal_comma)
+        else:
+            yield from table.chunks(self.choice)
+        for note in table.notes:
+            self._notes.setdefault(note, {})[path] = None
 
     def _mapped(self) -> Points | None:
         """The file's own array, where that is just the points."""
@@ -168,39 +204,12 @@ class PointFile:
     def _part(self, path: Path) -> SourceTable | None:
         """None for a file that surely has no rows; a lone line of text may be no header."""
         try:
-            table = self._open(path)
+            table = open_table(path, self._given, self._on_sphere)
         except NoRows:
             if len(self.paths) == 1:
                 raise
             return None
         return None if table.rows == 0 else table
-
-    def _open(self, path: Path) -> SourceTable:
-        suffix = format_of(path)
-        if not path.stat().st_size:  # In these formats, that is a write that failed.
-            raise (InputError if suffix in BINARY_FORMATS else NoRows)("the file is empty")
-        if suffix in OTHER_FORMATS:
-            raise InputError(f"{suffix} files are not read; save it as CSV, Parquet, xlsx or .npy")
-        skips = self.options.skip_rows or self.options.skip_last
-        if skips and suffix in (".npy", ".parquet", ".pq"):
-            raise InputError(f"rows can be skipped in text and xlsx files, not in {suffix}")
-        if suffix == ".npy":
-            return ArrayTable(path)
-        if suffix in (".parquet", ".pq"):
-            from coreset_bench.data.parquet import ParquetTable
-
-            return ParquetTable(path, self.options)
-        if suffix in (".xlsx", ".xlsm"):
-            from coreset_bench.data.workbook import SheetTable
-
-            return SheetTable(path, self.options)
-        from coreset_bench.data.text import TextTable
-        from coreset_bench.data.tsplib import TsplibTable
-
-        if suffix == ".tsp":
-            on_sphere = bool(find_axes(["latitude", "longitude"], self._space))
-            return TsplibTable(path, self.options, on_sphere)
-        return TextTable(path, self.options)
 
 
 @contextmanager

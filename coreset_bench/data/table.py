@@ -25,6 +25,10 @@ class Roles:
     weight: int | None = None
     presumed_text: Sequence[int] = ()
     """Left out for what their first rows hold, not at the user's word."""
+    decimal_comma: bool = False
+    """The first rows show decimal commas, of which the user said nothing."""
+    from_geometry: bool = False
+    """The one column of `coordinates` holds points as WKT."""
 
     @property
     def used(self) -> list[int]:
@@ -48,6 +52,22 @@ class SourceTable(ABC):
     sampled: int
     """How many rows `sample` gives."""
     may_hold_labels = True
+    coordinates: Sequence[int] = ()
+    """Where the format itself says which they are."""
+    first_row = 1
+    """The number that messages give the first row of data."""
+
+    @property
+    def notes(self) -> list[str]:
+        """What was skipped or taken for granted, in the rows read so far."""
+        return []
+
+    def holds_fractions(self, column: int) -> bool:
+        """Of a column of lists."""
+        return True
+
+    def shows_decimal_commas(self, columns: Sequence[int]) -> bool:
+        return False
 
     @abstractmethod
     def sample(self, columns: Sequence[int]) -> Floats:

@@ -1,105 +1,168 @@
 """Delimited text. The standard library's csv module reads whatever holds a quote."""
 
 import csv
-import gzip
 import io
-import zlib
+import re
 from collections.abc import Generator, Iterator
-from contextlib import closing
-from functools import partial
-from itertools import chain, islice, repeat
+from contextlib import closing, suppress
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
-from coreset_bench.data import checks, layout
+from coreset_bench.data import layout
 from coreset_bench.data.block import Block, Blocks, Row, in_blocks
-from coreset_bench.data.cells import CellTable
+from coreset_bench.data.cells import Batches, CellTable
+from coreset_bench.data.clean import MAX_WIDTH, Clean, CleanReader
+from coreset_bench.data.dialect import Dialect, find_dialect
 from coreset_bench.data.options import ReadOptions
-from coreset_bench.data.table import SAMPLE_ROWS
+from coreset_bench.data.passages import decoded, lines_of, passages
+from coreset_bench.data.table import Roles
 from coreset_bench.errors import InputError
-
-MAX_LINE = 4_000_000  # characters
-PASSAGE = 1 << 19  # characters
-SEPARATORS = ["\t", ";", ",", "|"]  # Commas come late, since they can be decimal marks.
 
 
 class TextTable(CellTable):
     def __init__(self, path: Path, options: ReadOptions) -> None:
-        named = {"tab": "\t", "space": " "}.get(options.separator or "", options.separator)
-        self.separator = named or _sniff(path, options)
-        super().__init__(partial(_blocks, path, options, self.separator), options)
+        self._path, self._dialect = path, find_dialect(path, options)
+        self.separator = self._dialect.separator
+        self._splitter = Splitter(self._dialect, options)
+        super().__init__(lambda: self._splitter.blocks(path), options, self._dialect.row_names)
+
+    @property
+    def notes(self) -> list[str]:
+        notes = super().notes
+        if self._dialect.aligned:
+            notes.append("Read each run of tabs as one")
+        if line := self._splitter.first_stray:
+            notes.append(f"Read quotes that enclose no cell as plain text, first in line {line:,}")
+        return notes
+
+    def _batches(self, choice: Roles) -> Batches:
+        width, options, splitter = len(self.names), self._options, self._splitter
+        # polars parts cells at one byte, so it would not see a tab or a wide space in a name.
+        by_runs = self._dialect.aligned or (self.separator == " " and len(choice.used) < width)
+        if by_runs or not self.separator.isascii() or not self._cells == width <= MAX_WIDTH:
+            return self._blocks()
+        quotes = options.quotes is not False
+        reader = CleanReader(
+            self.separator, quotes, width, choice, options.decimal_comma, splitter.whole
+        )
+        return splitter.batches(reader.ahead(passages(self._path, options)))
 
 
-def lines(path: Path, options: ReadOptions) -> Generator[str, None, None]:
-    """The lines after `skip_rows`, with their ends."""
-    for _, text in _passages(path, options):
-        yield from _lines_of(text)
+class Splitter:
+    """Passages into cells."""
+
+    def __init__(self, dialect: Dialect, options: ReadOptions) -> None:
+        self._dialect, self._separator, self._options = dialect, dialect.separator, options
+        self.first_stray: int | None = None
+        """A line whose quotes could only be plain text."""
+
+    def blocks(self, path: Path) -> Blocks:
+        with closing(passages(path, self._options)) as source:
+            for batch in self.batches((data, None) for data in source):
+                assert isinstance(batch, Block)
+                yield batch
+
+    def batches(self, source: Generator[tuple[bytes, Clean | None], None, None]) -> Batches:
+        number = self._options.skip_rows + 1
+
+        def text_of(data: bytes) -> str:
+            nonlocal number
+            text = decoded(data, number, self._options)
+            number += _with_line_feeds(text).count("\n")
+            return text
+
+        with closing(source):
+            for data, clean in source:
+                if clean is None:
+                    yield from self._cut(number, text_of(data), (text_of(d) for d, _ in source))
+                else:
+                    number += len(clean)
+                    yield clean
+
+    def whole(self, data: bytes) -> Block:
+        """A clean passage, in which nothing is refused, so that its lines need no numbers."""
+        return Block.joined(list(self._cut(1, data.decode(), iter(()))))
+
+    def _cut(self, number: int, text: str, later: Iterator[str]) -> Iterator[Block]:
+        quoted = self._options.quotes is not False and '"' in text
+        if self._separator == " ":
+            some = lines_of(text)
+            numbers = range(number, number + len(some))
+            yield Block.of(map(self._words, some, numbers) if quoted else map(str.split, some))
+        elif quoted:
+            rows = self._quoted_rows(number, text, later)
+            yield from in_blocks(map(_filled, rows) if self._dialect.aligned else rows)
+        elif self._dialect.aligned:
+            yield Block.of(_filled(self._plain(line)) for line in lines_of(text))
+        else:
+            yield _split(text, self._separator)
+
+    def _words(self, line: str, number: int) -> Row:
+        if '"' in line:
+            spaced, escape = re.sub(r"\s", " ", line.strip()), "\\" if '\\"' in line else None
+            with suppress(csv.Error):
+                [row] = csv.reader(
+                    [spaced], delimiter=" ", escapechar=escape, skipinitialspace=True, strict=True
+                )
+                return row
+            self.first_stray = self.first_stray or number
+        return line.split()
+
+    def _plain(self, line: str) -> Row:
+        return [cell.lstrip(" ") for cell in line.rstrip("\r\n").split(self._separator)]
+
+    def _quoted_rows(self, number: int, text: str, later: Iterator[str]) -> Iterator[Row]:
+        """The rows of a passage, and of later ones until a row and a passage end together."""
+        held, done, spell = lines_of(text), 0, self._options.spell
+        as_text = f"if quotes are plain text here, use {spell('quotes', False)}"
+
+        def more() -> Iterator[str]:
+            for passage in later:
+                held.extend(some := lines_of(passage))
+                yield from some
+
+        while done < len(held):
+            first, feed = done, chain(map(held.__getitem__, range(done, len(held))), more())
+            reader = csv.reader(feed, delimiter=self._separator, skipinitialspace=True, strict=True)
+            try:
+                for row in reader:
+                    start, done = done, first + reader.line_num
+                    unsure = done > start + 1 and self._options.quotes is None
+                    if unsure and layout.joins_rows(row, self._separator):
+                        raise InputError(
+                            f"quotes join lines {number + start} to {number + done - 1}, which "
+                            f"look like rows; {as_text}, or to keep them as one row, "
+                            f"{spell('quotes', True)}"
+                        )
+                    yield row
+                    if done == len(held):
+                        return
+            except csv.Error as error:
+                if self._options.quotes:
+                    line = number - 1 + first + reader.line_num
+                    cause = str(error).replace("\t", "\\t")
+                    raise InputError(
+                        f"a quote is out of place at or above line {line}: {cause}; {as_text}"
+                    ) from None
+                # Its quotes enclose no cell. As plain text, it must still be as wide as the rest.
+                self.first_stray = self.first_stray or number + done
+                yield self._plain(held[done])
+                done += 1
+            # What is done with is dropped, or quotes that keep reaching on would hold the file.
+            if done > len(held) // 2:
+                del held[:done]
+                number, done = number + done, 0
 
 
-def _passages(path: Path, options: ReadOptions) -> Generator[tuple[int, str], None, None]:
-    """The same many at a time, each passage with the number of its first line."""
-    opener = gzip.open if path.suffix.lower() == ".gz" else open
-    sizes, number = chain(repeat(0, options.skip_rows), repeat(PASSAGE)), 1
-    try:
-        with opener(path, "rt", encoding=options.encoding, newline="") as file:
-            if file.read(1) != "\N{BYTE ORDER MARK}":
-                file.seek(0)
-            while text := (head := file.read(next(sizes))) + file.readline(MAX_LINE + 1):
-                if len(text) > MAX_LINE and len(_lines_of(text)[-1]) > MAX_LINE:
-                    number += _with_line_feeds(head).count("\n")
-                    raise InputError(f"line {number} is longer than {MAX_LINE:,} characters")
-                if head:
-                    yield number, text
-                number += _with_line_feeds(text).count("\n")
-    except UnicodeError:
-        raise InputError(
-            f"this is not {options.encoding} text; name its encoding, as in "
-            f"{options.spell('encoding', 'cp1252')} or {options.spell('encoding', 'utf-16')}"
-        ) from None
-    except (EOFError, zlib.error) as error:
-        raise InputError(f"the compressed data is damaged: {error}") from None
-
-
-def _lines_of(text: str) -> list[str]:
-    return io.StringIO(text, newline="").readlines()
+def _filled(row: Row) -> Row:
+    return [cell for cell in row if cell.strip()]
 
 
 def _with_line_feeds(text: str) -> str:
     return io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
-
-
-def _sniff(path: Path, options: ReadOptions) -> str:
-    sniffer = csv.Sniffer()
-    sniffer.preferred = sorted(SEPARATORS, key=lambda mark: options.decimal_comma and mark == ",")
-    with closing(lines(path, options)) as source:
-        top = [line[:2000] for line in islice(filter(str.strip, source), SAMPLE_ROWS)]
-    try:
-        separator = sniffer.sniff("".join(top[:1]), "".join(SEPARATORS)).delimiter
-    except csv.Error:
-        return " "
-    if separator != "," or not (options.decimal_comma and layout.has_decimal_commas(top)):
-        return separator
-    if layout.has_decimal_commas(top[:1]):
-        return " "
-    if all(map(checks.is_axis, top[0].split(","))):
-        return ","
-    raise InputError(
-        "its commas could be decimal marks or part the cells; for one column use "
-        f"{options.spell('separator', ';')}, and for two, {options.spell('separator', ',')}"
-    )
-
-
-def _blocks(path: Path, options: ReadOptions, separator: str) -> Blocks:
-    with closing(_passages(path, options)) as passages:
-        for number, text in passages:
-            if separator == " ":
-                yield Block.of(map(str.split, _lines_of(text)))
-            elif options.quotes is not False and '"' in text:
-                yield from in_blocks(_quoted_rows(number, text, passages, separator, options))
-            else:
-                yield _split(text, separator)
 
 
 def _split(text: str, separator: str) -> Block:
@@ -108,38 +171,3 @@ def _split(text: str, separator: str) -> Block:
     rows = whole.str.split("\n")[0].str.split(separator)
     cells = rows.explode().str.strip_chars_start(" ") if " " in text else rows.explode()
     return Block(cells, rows.list.len().to_numpy().astype(np.int64), np.arange(len(rows)))
-
-
-def _quoted_rows(
-    number: int, text: str, later: Iterator[tuple[int, str]], separator: str, options: ReadOptions
-) -> Iterator[Row]:
-    """The rows of a passage, and of later ones until a row and a passage end together."""
-    given = 0
-
-    def source() -> Iterator[list[str]]:
-        nonlocal given
-        for _, passage in chain([(number, text)], later):
-            given += len(some := _lines_of(passage))
-            yield some
-
-    csv.field_size_limit(max(MAX_LINE, csv.field_size_limit()))
-    feed = chain.from_iterable(source())
-    reader = csv.reader(feed, delimiter=separator, skipinitialspace=True, strict=True)
-    done, as_text = 0, f"if quotes are plain text here, use {options.spell('quotes', False)}"
-    try:
-        for row in reader:
-            start, done = done, reader.line_num
-            if done > start + 1 and options.quotes is None and layout.joins_rows(row, separator):
-                raise InputError(
-                    f"quotes join lines {number + start} to {number + done - 1}, which look like "
-                    f"rows; {as_text}, or to keep them as one row, {options.spell('quotes', True)}"
-                )
-            yield row
-            if done == given:
-                return
-    except csv.Error as error:
-        line = number - 1 + reader.line_num
-        cause = str(error).replace("\t", "\\t")
-        raise InputError(
-            f"a quote is out of place at or above line {line}: {cause}; {as_text}"
-        ) from None

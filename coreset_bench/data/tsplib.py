@@ -1,23 +1,40 @@
-"""The NODE_COORD_SECTION of a TSPLIB file."""
+"""The NODE_COORD_SECTION of a TSPLIB file, and the demands of a routing problem."""
 
 import math
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 
 from coreset_bench.data.block import Row, in_blocks
 from coreset_bench.data.cells import CellTable
 from coreset_bench.data.options import ReadOptions
-from coreset_bench.data.text import lines
+from coreset_bench.data.passages import lines
 from coreset_bench.errors import InputError
 
 
 class TsplibTable(CellTable):
     def __init__(self, path: Path, options: ReadOptions, on_sphere: bool) -> None:
         options = replace(options, header=True, skip_last=0)
-        super().__init__(lambda: in_blocks(_records(path, options, on_sphere)), options)
-        self.kinds = ["id", *self.kinds[1:]]
+        demands = _demands(path, options) if ".vrp" in path.name.lower() else {}
+
+        def rows() -> Iterator[Row]:
+            for row in _records(path, options, on_sphere):
+                yield [*row, demands.get(row[0], "")] if row and demands else row
+
+        super().__init__(lambda: in_blocks(rows()), options)
+        self.kinds = ["id" if name in ("node", "demand") else "number" for name in self.names]
+
+
+def _demands(path: Path, options: ReadOptions) -> dict[str, str]:
+    """The cell for each node, and for the header."""
+    with closing(lines(path, options)) as source:
+        rows = filter(None, map(str.split, source))
+        if not any(row[0].upper().startswith("DEMAND_SECTION") for row in rows):
+            return {}
+        section = takewhile(lambda row: not row[0][0].isalpha(), rows)
+        return {node: " ".join(demand) for node, *demand in section} | {"node": "demand"}
 
 
 def _records(path: Path, options: ReadOptions, on_sphere: bool) -> Iterator[Row]:

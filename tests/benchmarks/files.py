@@ -40,6 +40,20 @@ class Read(OnFile):
         read_points(self.path)
 
 
+class ReadLongCsv(OnFile):
+    """Long enough that polars reads nearly all of it."""
+
+    def setup(self):
+        self.folder = TemporaryDirectory()
+        self.path = Path(self.folder.name, "points.csv")
+        points = np.random.default_rng(0).random((1_000_000, 2)).round(6)
+        frame = pl.DataFrame(points, ["x", "y"], orient="row")
+        frame.with_columns(name=pl.format("site {}", pl.int_range(pl.len()))).write_csv(self.path)
+
+    def time_read_points(self):
+        read_points(self.path)
+
+
 class Commands(OnFile):
     params = (["reduce -k 10", "solve -k 3 --space linf"],)
     param_names = ("command",)

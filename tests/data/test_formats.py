@@ -143,7 +143,7 @@ def test_a_tsplib_file_cut_short(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "cause"), [("none.csv", "no such file"), (".", "glob"), ("a.json", "not read")]
+    ("name", "cause"), [("none.csv", "no such file"), (".", "give a glob"), ("a.json", "not read")]
 )
 def test_paths_that_hold_no_table(tmp_path, name, cause):
     saved(tmp_path, "[]", "a.json")

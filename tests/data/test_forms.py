@@ -170,10 +170,8 @@ def test_square_data_under_axes_or_numbers_is_read(tmp_path):
 @pytest.mark.parametrize(
     "shape",
     [
-        "POINT (3.5 4.5)",
-        "Point(-3 4)",
-        "POINT Z (1 2 3)",
-        "SRID=4326;POINT(3.5 4.5)",
+        "POINT M (1 2 3)",
+        "<http://www.opengis.net/def/crs/EPSG/0/4326> POINT(3.5 4.5)",
         "LINESTRING (0 0, 1 1)",
         "MULTIPOLYGON (((0 0, 1 0, 1 1, 0 0)))",
         "GEOMETRYCOLLECTION (POINT (1 2))",

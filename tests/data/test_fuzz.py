@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+import json
 import random
 import zipfile
 from unittest.mock import patch
@@ -14,7 +15,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from coreset_bench import InputError
-from coreset_bench.data import PointFile, ReadOptions, read_points, text
+from coreset_bench.data import PointFile, ReadOptions, passages, read_points, text
+from coreset_bench.data.dialect import Dialect
 from support.files import CLEAN, POINTS, saved, workbook
 
 NUMBERS = st.floats(-1e100, 1e100)
@@ -60,16 +62,22 @@ def damaged_inside(content, rng):
 
 def sound(path):
     nodes = "".join(f"{at} {x} {y}\n" for at, (x, y) in enumerate(POINTS, 1))
+    shapes = [{"type": "Point", "coordinates": point} for point in POINTS]
+    features = [{"geometry": shape, "properties": {"n": 1}} for shape in shapes]
     texts = {
         ".csv": CLEAN.encode(),
         ".gz": gzip.compress(CLEAN.encode(), mtime=0),
         ".txt": CLEAN.replace(",", " ").encode()[4:],
+        ".arff": f"@attribute x real\n@attribute y real\n@data\n{CLEAN[4:]}".encode(),
+        ".geojson": json.dumps({"type": "FeatureCollection", "features": features}).encode(),
         ".tsp": f"DIMENSION: 5\nEDGE_WEIGHT_TYPE: GEO\nNODE_COORD_SECTION\n{nodes}EOF".encode(),
     }
     if path.suffix in texts:
         path.write_bytes(texts[path.suffix])
     elif path.suffix == ".npy":
         np.save(path, POINTS)
+    elif path.suffix == ".npz":
+        np.savez_compressed(path, POINTS)
     elif path.suffix == ".xlsx":
         workbook(path, Sites=[["x", "y"], *POINTS])
     else:
@@ -81,7 +89,7 @@ def sound(path):
 @pytest.mark.parametrize(
     ("suffix", "damage"),
     [(suffix, damaged) for suffix in (".csv", ".gz", ".txt", ".tsp", ".npy", ".xlsx", ".parquet")]
-    + [(".xlsx", damaged_inside)],
+    + [(".arff", damaged), (".geojson", damaged), (".npz", damaged), (".xlsx", damaged_inside)],
 )
 def test_a_damaged_file_is_read_or_refused_in_one_line(tmp_path, suffix, damage):
     path, rng, refusals = tmp_path / f"a{suffix}", random.Random(0), []
@@ -108,11 +116,12 @@ def test_a_damaged_file_is_read_or_refused_in_one_line(tmp_path, suffix, damage)
 )
 def test_passages_of_any_size_give_the_csv_modules_rows(tmp_path_factory, content, passage):
     def rows():
-        blocks = text._blocks(saved(tmp_path_factory.getbasetemp(), content), ReadOptions(), ",")
+        splitter = text.Splitter(Dialect(","), ReadOptions(quotes=True))
+        blocks = splitter.blocks(saved(tmp_path_factory.getbasetemp(), content))
         return [block.row(at) or [""] for block in blocks for at in range(len(block))]
 
     reader = csv.reader(io.StringIO(content, newline=""), skipinitialspace=True, strict=True)
-    with patch.object(text, "PASSAGE", passage):
+    with patch.object(passages, "PASSAGE", passage):
         try:
             expected = [row or [""] for row in reader]
         except csv.Error:

@@ -17,21 +17,21 @@ def named(names, separator, layout="nxy"):
 @pytest.mark.parametrize("separator", "\t,;|")
 @pytest.mark.parametrize("layout", ["nxy", "xny", "xyn"])
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
-@pytest.mark.parametrize(
-    "names",
-    [
-        ["a", '"b', "c", 'disc 7"', "e"],
-        ["a", '"', '"', "d", "e"],  # Ditto marks
-        ["a", "b", "c", '"d', "e"],
-        ["a", '"Big" b', "c", "d", "e"],
-    ],
-)
+@pytest.mark.parametrize("names", [["a", '"b', "c", 'disc 7"', "e"], ["a", '"', '"', "d", "e"]])
 def test_stray_quotes_lose_no_row(tmp_path, separator, layout, end, names):
     path = saved(tmp_path, named(names, separator, layout).replace("\n", end))
     with pytest.raises(InputError, match="quotes: false") as refusal:
         read_points(path)
     assert str(refusal.value).isprintable()
     assert read_points(path, quotes=False).points.tolist() == POINTS
+
+
+@pytest.mark.parametrize("separator", "\t,;| ")
+@pytest.mark.parametrize("layout", ["nxy", "xny", "xyn"])
+@pytest.mark.parametrize("name", ['"d', '"Big"d'])
+def test_quotes_that_enclose_no_cell_are_text(tmp_path, separator, layout, name):
+    path = saved(tmp_path, named(["a", "b", "c", name, "e"], separator, layout))
+    assert read_points(path).points.tolist() == POINTS
 
 
 def test_stray_quotes_in_different_columns(tmp_path):
@@ -42,7 +42,7 @@ def test_stray_quotes_in_different_columns(tmp_path):
 
 
 def test_stray_quotes_far_down_are_placed(tmp_path, monkeypatch):
-    monkeypatch.setattr("coreset_bench.data.text.PASSAGE", 30)
+    monkeypatch.setattr("coreset_bench.data.passages.PASSAGE", 30)
     path = saved(tmp_path, "name,x,y\n" + "a,1,2\n" * 300 + '"b,3,4\n' + "c,5,6\n" * 9 + 'd",7,8\n')
     with pytest.raises(InputError, match="lines 302 to 312"):
         read_points(path)
@@ -73,6 +73,11 @@ def test_a_cell_of_several_lines_is_read(tmp_path, note, layout):
 )
 def test_a_decimal_comma_parts_no_cells(tmp_path, content, points):
     assert read_points(saved(tmp_path, content), decimal_comma=True).points.tolist() == points
+
+
+def test_most_lines_may_be_inside_cells(tmp_path):
+    path = saved(tmp_path, "note,x,y\n" + '"a; b\nc; d\ne; f\ng; h",1,2\n' * 40)
+    assert read_points(path).points.tolist() == [[1, 2]] * 40
 
 
 def test_a_comma_in_the_only_heading(tmp_path):

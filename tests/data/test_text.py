@@ -7,7 +7,7 @@ import pytest
 
 from coreset_bench import InputError, PointSet
 from coreset_bench.data import PointFile, ReadOptions, check_options, for_space, read_points
-from coreset_bench.data.text import MAX_LINE
+from coreset_bench.data.passages import MAX_LINE
 from coreset_bench.registry import load_registry
 from support.files import CLEAN, POINTS, ROWS, saved
 
@@ -38,6 +38,8 @@ SAME = {
     "name on two lines": (NAMED.replace("site 1", '"a ""b"",\nc"'), {}),
     "name like a comment": (NAMED.replace("site 1", "#1"), {}),
     "name with inches": (NAMED.replace("site 1", 'pipe 5"'), {}),
+    "unclosed quote": (NAMED.replace("site 3", '"site 3'), {}),
+    "title with other separators": ("Sites; all\n" + NAMED, {}),
     "positions": (NAMED, {"columns": "2-3"}),
     "decimal commas": (EUROPEAN, {"decimal_comma": True}),
     "decimal commas, no header": (EUROPEAN[4:], {"decimal_comma": True}),
@@ -62,14 +64,12 @@ REFUSED = {
     "units": ("a,b\n1 km,2.5\n3 km,4.5\n", "column 'a' holds '1 km'"),
     "row of units": ("x,y\n-,-\n" + ROWS, "row of units"),
     "thousands": (CLEAN.replace("410.0", '"1,410.5"'), "thousands separators$"),
-    "decimal commas": (EUROPEAN, "decimal_comma: true"),
+    "decimal commas": (EUROPEAN, "'18,125'.*decimal_comma: true"),
     "unquoted decimal commas": (CLEAN + ROWS * 2 + "1,5,2,5\n", "row 17 has 4 cells"),
     "cells shifted into an empty column": ("x,y,note\n1,2,\n3,5,4,\n", "row 3 has 4 cells"),
     "long run of signs": ("a,b\n1," + "-" * 200_000 + "q\n2,3\n", "row 2, column 'b'"),
     "short row": (CLEAN + ROWS * 2 + "7\n", "row 17 has 1 cell"),
-    "title": ("Sites\n\n" + CLEAN, "skip_rows: 2"),
-    "title from a spreadsheet": ("Sites,\n,\n" + CLEAN, "skip_rows: 2"),
-    "title with other separators": ("Sites; all\n" + NAMED, "skip_rows: N"),
+    "title without a header": ("Sites\n\n" + ROWS, "skip_rows: 2"),
     "size line": ("5 2\n" + ROWS.replace(",", " "), "size of the table.*skip_rows: 1"),
     "shorter size line": ("2 3\n1 2 3\n4 5 6\n", "skip_rows: 1"),
     "numbered header": ("0,1\n" + ROWS, "header: true"),
@@ -86,7 +86,6 @@ REFUSED = {
     "subtotals": (NAMED.replace("site 2", "North total,-2.25,389.75\nsite 2"), "row 4 is a totals"),
     "totals on top": (NAMED.replace("site 0", f"Total,{TOTALS}site 0"), "row 2 is a totals"),
     "numbers that start late": ("a,b\n" + "1.5,\n" * 200 + "1.5,2\n", "'b'.*row 202"),
-    "unclosed quote": (NAMED.replace("site 3", '"site 3'), "quote"),
     "not UTF-8": (NAMED.replace("site", "café").encode("cp1252"), "encoding: cp1252"),
     "empty": ("", "empty"),
     "header alone": ("x,y\n", "no rows"),
@@ -138,7 +137,7 @@ def test_totals_above_a_skipped_footnote(tmp_path):
 
 @pytest.mark.parametrize("rows", range(20, 28))
 def test_a_subtotal_beyond_the_first_batch(tmp_path, monkeypatch, rows):
-    monkeypatch.setattr("coreset_bench.data.text.PASSAGE", 30)
+    monkeypatch.setattr("coreset_bench.data.passages.PASSAGE", 30)
     content = "name,x,y\n" + "a,1,2\n" * rows + f"East total,{rows},{2 * rows}\n" + "b,3,4\n"
     with pytest.raises(InputError, match=f"row {rows + 2} is a totals row"):
         read_points(saved(tmp_path, content))
@@ -160,7 +159,7 @@ def test_a_point_is_refused_beside_decimal_commas(tmp_path):
 
 
 def test_batches_keep_rows_and_their_numbers(tmp_path, monkeypatch):
-    monkeypatch.setattr("coreset_bench.data.text.PASSAGE", 4)
+    monkeypatch.setattr("coreset_bench.data.passages.PASSAGE", 4)
     path = saved(tmp_path, CLEAN.replace("\n", "\n\n") + "a,b\nc,d\ne,f\n")
     assert read_points(path, skip_last=3).points.tolist() == POINTS
     frames = PointFile(path, ReadOptions(skip_last=3)).frames()

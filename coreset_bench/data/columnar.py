@@ -1,5 +1,6 @@
-"""A Parquet file, through polars."""
+"""Files whose columns have types, through polars: Parquet, Arrow IPC and JSON Lines."""
 
+import glob
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -19,18 +20,23 @@ from coreset_bench.kernels.arrays import CHUNK_CELLS
 from coreset_bench.model import Floats, Points
 
 
-class ParquetTable(SourceTable):
-    def __init__(self, path: Path, options: ReadOptions) -> None:
-        self._options = options
-        self._scan = pl.scan_parquet(path.absolute(), glob=False, hive_partitioning=False)
-        with _refusing_damage():
-            top = self._scan.head(SAMPLE_ROWS).collect()
-            metadata = pl.read_parquet_metadata(path.absolute())
-            self.rows = self._scan.select(pl.len()).collect().item()
+class ColumnarTable(SourceTable):
+    def __init__(
+        self,
+        scan: pl.LazyFrame,
+        options: ReadOptions,
+        form: str,
+        metadata: dict[str, str] | None = None,
+    ) -> None:
+        """`form` names the format in messages."""
+        self._scan, self._options, self._form = scan, options, form
+        with _refusing_damage(form):
+            top = scan.head(SAMPLE_ROWS).collect()
+            self.rows = scan.select(pl.len()).collect().item()
         self._top = pl.DataFrame({column.name: unwrapped(column) for column in top})
         self.names, self.sampled = self._top.columns, len(self._top)
-        shapes = _listed(metadata, "geo", "columns")
-        levels = _listed(metadata, "pandas", "index_columns")
+        shapes = _listed(metadata or {}, "geo", "columns")
+        levels = _listed(metadata or {}, "pandas", "index_columns")
         kinds = ["geometry" if column.name in shapes else _kind(column) for column in self._top]
         index = {
             at
@@ -44,6 +50,12 @@ class ParquetTable(SourceTable):
 
     def sample(self, columns: Sequence[int]) -> Floats:
         return np.asarray(to_matrix([self._top.to_series(at) for at in columns]), np.float64)
+
+    def holds_fractions(self, column: int) -> bool:
+        values = self._top.to_series(column).explode()
+        if values.dtype == pl.String:
+            return values.str.contains(r"^-?\d+\.\d+$").any()
+        return not values.dtype.is_integer()
 
     def sample_text(self, column: int) -> list[str]:
         cells = self._top.to_series(column)
@@ -93,18 +105,50 @@ class ParquetTable(SourceTable):
     def _read(self, columns: Sequence[int]) -> Iterator[pl.DataFrame]:
         cells = sum(width(self._top.to_series(at)) for at in columns)
         chosen = self._scan.select(pl.nth(columns))  # By position: polars reads "^…$" as a pattern.
-        with _refusing_damage():
+        with _refusing_damage(self._form):
             batches = chosen.collect_batches(chunk_size=max(1, CHUNK_CELLS // max(cells, 1)))
             yield from filter(len, batches)
 
 
+def open_parquet(path: Path, options: ReadOptions) -> ColumnarTable:
+    with _refusing_damage("a Parquet file"):
+        metadata = pl.read_parquet_metadata(path.absolute())
+    scan = pl.scan_parquet(path.absolute(), glob=False, hive_partitioning=False)
+    return ColumnarTable(scan, options, "a Parquet file", metadata)
+
+
+def open_arrow(path: Path, options: ReadOptions) -> ColumnarTable:
+    with _refusing_damage("an Arrow IPC file"), path.open("rb") as file:
+        if file.peek().startswith(b"ARROW1"):
+            scan = pl.scan_ipc(path.absolute(), glob=False, hive_partitioning=False)
+        elif file.peek().startswith(b"\xff" * 4):  # The streaming form has no index to scan by.
+            scan = pl.read_ipc_stream(path.read_bytes()).lazy()
+        else:
+            raise InputError("this is not an Arrow IPC file")
+    return ColumnarTable(scan, options, "an Arrow IPC file")
+
+
+def open_json_lines(path: Path, options: ReadOptions) -> ColumnarTable:
+    """The types come from every line, so that none is cut to fit those of the first."""
+    form, name = "JSON Lines, an object on each line in UTF-8", glob.escape(str(path.absolute()))
+    with _refusing_damage(form):
+        schema = pl.scan_ndjson(name, infer_schema_length=None).collect_schema()
+    table = ColumnarTable(pl.scan_ndjson(name, schema=schema), options, form)
+    # One stray value makes text of a whole column of lists, which must not then be passed over.
+    table.kinds = [
+        "vector" if dtype == pl.List(pl.String) and table.holds_fractions(at) else kind
+        for at, (dtype, kind) in enumerate(zip(schema.values(), table.kinds, strict=True))
+    ]
+    return table
+
+
 @contextmanager
-def _refusing_damage() -> Iterator[None]:
+def _refusing_damage(form: str) -> Iterator[None]:
     try:
         yield
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
         cause = str(error).partition("\n")[0]
-        raise InputError(f"this is not a Parquet file, or it is damaged: {cause}") from None
+        raise InputError(f"this is not {form}, or it is damaged: {cause}") from None
 
 
 def _listed(metadata: dict[str, str], writer: str, key: str) -> list[object]:
@@ -116,7 +160,8 @@ def _listed(metadata: dict[str, str], writer: str, key: str) -> list[object]:
 
 
 def _kind(column: pl.Series) -> Kind:
-    if isinstance(column.dtype, pl.Struct) and names_axes(column.struct.fields):
+    fields = column.struct.fields if isinstance(column.dtype, pl.Struct) else []
+    if names_axes(fields) or "coordinates" in fields:
         return "geometry"
     if column.dtype == pl.Binary:
         hexadecimal = column.drop_nulls().bin.encode("hex")
