@@ -22,7 +22,6 @@ from coreset_bench.optimum.sums.local_search import improve
 from coreset_bench.primitives.lloyd import round_steps
 
 QUICK_ROUNDS = 150
-GUIDED_SHARE = 5.0  # Against 1 for the other search. It ends by itself.
 LEAST_COST = 1e-290
 
 
@@ -42,7 +41,7 @@ def solve_sums(
 def _search(
     incumbent: Incumbent, bounds: Sequence[Method[Incumbent]], rng: np.random.Generator
 ) -> None:
-    quick = Method(_has_guided_search, _guided_search, lambda _: GUIDED_SHARE, _head_start)
+    quick = Method(_has_guided_search, _guided_search, _guided_share, _head_start)
     searching = Method(lambda incumbent: True, improve, start=_late_start)
     if bounds and has_chords(incumbent.problem) and not incumbent.closed:
         flat, is_free = OnChords(incumbent), incumbent.problem.sites is None
@@ -94,6 +93,11 @@ def _has_guided_search(incumbent: Incumbent) -> bool:
 def _guided_search(incumbent: Incumbent, rng: np.random.Generator) -> Task:
     is_free = incumbent.problem.sites is None
     return means.improve(incumbent, rng) if is_free else medoids.improve(incumbent, rng)
+
+
+def _guided_share(incumbent: Incumbent) -> float:
+    """Against 1 for the other search. More centres leave it more to gain, and the bounds less."""
+    return min(incumbent.problem.k / 20, 5.0)
 
 
 def _late_start(incumbent: Incumbent) -> float:
