@@ -3,7 +3,7 @@
 import glob
 import json
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
@@ -13,8 +13,9 @@ from coreset_bench.data import checks
 from coreset_bench.data.checks import is_axis, is_index, names_axes
 from coreset_bench.data.layout import GEOMETRY, kind_of_text, without_index
 from coreset_bench.data.options import ReadOptions
+from coreset_bench.data.passages import lines
 from coreset_bench.data.series import is_list, is_text, refuse_uneven, to_matrix, unwrapped, width
-from coreset_bench.data.table import SAMPLE_ROWS, Chunk, Kind, Roles, SourceTable
+from coreset_bench.data.table import SAMPLE_ROWS, Chunk, Kind, Roles, SourceTable, brief
 from coreset_bench.errors import InputError
 from coreset_bench.kernels.arrays import CHUNK_CELLS
 from coreset_bench.model import Floats, Points
@@ -131,8 +132,12 @@ def open_arrow(path: Path, options: ReadOptions) -> ColumnarTable:
 def open_json_lines(path: Path, options: ReadOptions) -> ColumnarTable:
     """The types come from every line, so that none is cut to fit those of the first."""
     form, name = "JSON Lines, an object on each line in UTF-8", glob.escape(str(path.absolute()))
-    with _refusing_damage(form):
-        schema = pl.scan_ndjson(name, infer_schema_length=None).collect_schema()
+    try:
+        with _refusing_damage(form):
+            schema = pl.scan_ndjson(name, infer_schema_length=None).collect_schema()
+    except InputError:
+        _refuse_first_bad_line(path)  # polars names none.
+        raise
     table = ColumnarTable(pl.scan_ndjson(name, schema=schema), options, form)
     # One stray value makes text of a whole column of lists, which must not then be passed over.
     table.kinds = [
@@ -140,6 +145,18 @@ def open_json_lines(path: Path, options: ReadOptions) -> ColumnarTable:
         for at, (dtype, kind) in enumerate(zip(schema.values(), table.kinds, strict=True))
     ]
     return table
+
+
+def _refuse_first_bad_line(path: Path) -> None:
+    any_bytes = ReadOptions(encoding="latin-1")
+    for number, line in enumerate(lines(path, any_bytes), 1):
+        with suppress(ValueError, RecursionError):
+            if not line.strip() or isinstance(json.loads(line, parse_constant=int), dict):
+                continue
+        raise InputError(
+            f"line {number}, {brief(line.strip())}, is not valid JSON Lines, which has an object "
+            "on each line, in UTF-8 without a byte order mark, and no NaN"
+        )
 
 
 @contextmanager

@@ -40,8 +40,14 @@ class RunningTotal:
         return bool(self._terms.max() >= MIN_TERMS and _is_sum(point, self._sums))
 
     def _suspects(self, points: Floats) -> list[int]:
-        """By the sum across each row, which is quicker to follow than every coordinate."""
-        across = np.einsum("ij->i", points)
+        """By one coordinate, then by the sum across each row: both are quicker than every one."""
+        column = int(abs(self._sums).argmax())
+        values = np.ascontiguousarray(points[:, column])
+        # At a total the sum is twice the row, and it soon outgrows that for good.
+        least = abs(values.cumsum() + self._sums[column]).min(initial=np.inf)
+        if least > 3 * abs(values).max(initial=0):
+            return []
+        across = points.sum(axis=1)
         before = across.cumsum() - across + self._sums.sum()
         close = (abs(across - before) <= TOLERANCE * abs(before)) & (across != 0)
         return np.flatnonzero(close).tolist()

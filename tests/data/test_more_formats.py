@@ -100,6 +100,7 @@ def test_formats_of_text(tmp_path, name, content, options, points):
         ("a.jsonl", '{"x":1,"y":2}\n{"x":3}\n', "row 2, column 'y' is empty"),
         ("a.jsonl", '{"s":0.5,"v":[1.5,2]}\n{"s":0.7,"v":[3,"n/a"]}\n', "row 2, column 'v'"),
         ("a.jsonl", "[1, 2]\n", "an object on each line"),
+        ("a.jsonl", '{"x":1}\n\n{"x":NaN}\n', "line 3, .*NaN"),
         ("a.arrow", "x,y\n1,2\n", "not an Arrow IPC file"),
         ("a.npz", "x,y\n1,2\n", "not a .npz file"),
     ],
