@@ -43,8 +43,10 @@ def applies(problem: Problem) -> bool:
 
 def has_guides(problem: Problem) -> bool:
     space = problem.space
-    if space.is_angular or problem.d < MIN_AXES or not space.norm or space.is_cubic:
-        return space.is_angular and problem.d >= MIN_AXES
+    if problem.d < MIN_AXES:
+        return False
+    if not space.norm or space.is_cubic:
+        return space.is_angular
     spread = np.ptp(np.asarray(spot_rows(problem.points), np.float64), axis=0).max()
     return bool(1e-9 < spread < 1e12)  # Its square must suit float32.
 
@@ -181,8 +183,7 @@ class _Search:
                 before = trial.cost
                 yield from trial.sweep(self.order)
                 self.best = min(self.best, trial, key=lambda each: each.cost)
-                if trial.cost - TRIAL_SWEEPS * (before - trial.cost) >= self.best.cost * (
-                    1 - SETTLED
-                ):
+                hoped = trial.cost - TRIAL_SWEEPS * (before - trial.cost)
+                if hoped >= self.best.cost * (1 - SETTLED):
                     break
             idle = 0 if self.best.cost < goal else idle + 1

@@ -27,6 +27,7 @@ from coreset_bench.primitives.sampling import largest
 from coreset_bench.primitives.work import pass_steps
 
 ENTRIES, MAX_ENTRIES = 2e6, 3e7  # In a round's lists, at an effort of 1 and at most.
+FEWEST_ENTRIES, PAIRS_SHARE = 2e5, 1 / 150  # Few rows get fewer.
 RANK = 3  # About which of a row's centres its limit is at.
 FEWEST_SITES = 3  # For each centre.
 ROUNDS, SETTLED, MAX_SWEEPS = 6, 1.5e-3, 50
@@ -37,46 +38,59 @@ UNLISTED = 0.1  # Beyond its limit a row pays more, by this share of the way the
 
 def improve(incumbent: Incumbent, rng: np.random.Generator, effort: float = 1.0) -> Task:
     problem = incumbent.problem
-    per_center = int(max(min(ENTRIES * effort, MAX_ENTRIES) / (RANK * problem.n), FEWEST_SITES))
-    favoured = np.empty(0, np.int64)
+    entries = effort * min(ENTRIES, FEWEST_ENTRIES + PAIRS_SHARE * problem.n**2)
+    per_center = int(max(min(entries, MAX_ENTRIES) / (RANK * problem.n), FEWEST_SITES))
+    favoured, caution = np.empty(0, np.int64), 0.0
     for _ in range(math.ceil(ROUNDS * effort**0.5)):
         if not (before := incumbent.upper):
             return
         yield 2 * pass_steps(problem) + round_steps(problem)
         distances, labels = incumbent.bracket.nearest or problem.nearest(incumbent.centers)
         if per_center * problem.k < problem.n:
-            favoured = np.union1d(
-                favoured, _promising(problem, incumbent.centers, distances, labels, per_center, rng)
-            )
+            fresh = _promising(problem, incumbent.centers, distances, labels, per_center, rng)
+            favoured = np.union1d(favoured, fresh)
         elif not len(favoured):
             favoured = np.arange(problem.n)
-        favoured = yield from _round(incumbent, favoured, distances, rng)
-        if incumbent.upper > before * (1 - SETTLED / effort):
+        if not (outcome := (yield from _round(incumbent, favoured, distances, caution, rng))):
+            return
+        favoured, listed_cost = outcome
+        # Where clusters lie far apart, a row that loses all its listed sites pays far more.
+        if incumbent.upper > listed_cost * (1 + SETTLED) and not problem.outliers.weight:
+            caution = 4 * caution or 0.5
+        elif incumbent.upper > before * (1 - SETTLED / effort):
             return
 
 
 def _round(
-    incumbent: Incumbent, sites: Indices, distances: Floats, rng: np.random.Generator
-) -> Generator[float, None, Indices]:
-    """Swaps among these rows. It returns those that came nearest to being taken."""
+    incumbent: Incumbent,
+    sites: Indices,
+    distances: Floats,
+    caution: float,
+    rng: np.random.Generator,
+) -> Generator[float, None, tuple[Indices, float] | None]:
+    """Swaps among these rows: those that came nearest to being taken, and the cost by the lists.
+
+    A row with no open site on its list pays its ceiling, which `caution` raises by that share.
+    """
     problem, centers = incumbent.problem, incumbent.centers
     held = np.unique(rows_at(problem.points, centers))
     if held[0] < 0:  # A summary's centres may stand on sites that are none of its rows.
-        return sites
+        return None
     sites = np.union1d(held, sites)
     reach = _seconds(problem, centers, distances, rng)
     limits = problem.objective.losses(reach) * problem.weights
     paid = problem.objective.losses(distances) * problem.weights
-    ceilings = np.minimum(limits + UNLISTED * np.maximum(limits - paid, 0), fixed_costs(problem))
+    ceilings, caps = limits + UNLISTED * np.maximum(limits - paid, 0), fixed_costs(problem)
     if problem.outliers.weight:
-        ceilings = np.minimum(ceilings, edge_loss(problem, distances) * problem.weights)
+        caps = np.minimum(caps, edge_loss(problem, distances) * problem.weights)
+    np.minimum(ceilings, caps, out=ceilings)
     most = math.ceil(2 * RANK * len(sites) / len(held))
     if means.has_guides(problem):
         yield proposal_steps(problem, problem.n, len(sites)) + 10 * most * problem.n
         try:
             lists = _guided_lists(problem, sites, reach, ceilings, most)
         except BeyondFloat32:
-            return sites
+            return None
     else:
         costs = SiteCosts(problem, np.asarray(problem.points[sites], np.float64))
         yield from costs.index(rng)
@@ -84,9 +98,9 @@ def _round(
         offers, places = yield from costs.offers(*listing)
         lists, sites = offers.lists, sites[places]
     if len(opened := np.flatnonzero(np.isin(sites, held))) < len(held):
-        return sites
+        return None
     yield 150 * len(lists[1]) + 50 * problem.n
-    swaps = SparseSwaps(*lists, ceilings, opened)
+    swaps = SparseSwaps(*lists, np.minimum(ceilings * (1 + caution), caps), opened)
     for _ in range(MAX_SWEEPS):
         before, visits = swaps.total, swaps.visits
         changes = swaps.sweep(rng.permutation(len(sites)))
@@ -96,7 +110,7 @@ def _round(
     yield 3 * SHAKING * len(lists[1]) + pass_steps(problem)
     swaps.shake(np.argsort(changes, kind="stable"), SHAKING * len(lists[1]))
     incumbent.score(np.asarray(problem.points[sites[swaps.opened]], np.float64))
-    return sites[largest(-changes, len(held) + int(KEPT * len(sites)))]
+    return sites[largest(-changes, len(held) + int(KEPT * len(sites)))], swaps.total
 
 
 def _promising(

@@ -7,6 +7,7 @@ from scipy.spatial.distance import cdist
 import coreset_bench as cb
 from coreset_bench.kernels import use_threads
 from coreset_bench.primitives.hartigan import Partition
+from coreset_bench.registry import load_registry
 from support.sums import build
 
 SPACES = pytest.mark.parametrize("space", ["euclidean", "cosine"])
@@ -130,3 +131,10 @@ def test_a_small_sample_has_the_heavy_rows():
     weights[:20] = 1e6
     found = cb.solve(points, 50, algorithm="kmeans", weights=weights, effort=0.05)
     assert found.distances[:20].max() < 0.01
+
+
+def test_medoids_settle_alike_where_clusters_lie_far_apart():
+    data = load_registry().dataset("gaussian_mixture", n=2500, d=64, clusters=50).load()
+    settings = {"objective": "sum", "algorithm": "kmeans", "centers": "points"}
+    costs = [cb.solve(data.points, 150, seed=seed, **settings).cost for seed in range(5)]
+    assert max(costs) < 1.002 * min(costs)
