@@ -39,8 +39,8 @@ def assigned(given: dict[str, Any]) -> str:
         distances, labels = nearest(data.points, wide, space, scales)
         written = [_write(out, source, space, centers, labels, distances)] if out else []
     if given["as_json"]:
-        facts = {"n": len(labels), "columns": source.columns, "space": space.name}
-        return as_json(facts | {"labels": labels, "distances": distances})
+        facts = {"n": len(labels), "columns": source.columns, "reading_notes": source.notes}
+        return as_json(facts | {"space": space.name, "labels": labels, "distances": distances})
     mean, most = (
         number_text(float(each), 6, padded=False) + space.unit_text
         for each in (

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from coreset_bench.api.request import SEED, resolve
+from coreset_bench.cli.center_files import unused_names
 from coreset_bench.data import READ_OPTIONS, PointFile, ReadOptions, check_options
 from coreset_bench.data.axes import axis_names, space_named_by
 from coreset_bench.errors import InputError
@@ -47,11 +48,7 @@ class Request:
         }
 
     def added_names(self, *wanted: str) -> list[str]:
-        """Names for new columns that none of the user's own columns has."""
-        taken, names = {name.strip().casefold() for name in self.source.names}, list(wanted)
-        while not taken.isdisjoint(names):
-            names = [f"{self.command}_{name}" for name in names]
-        return names
+        return unused_names(self.command, wanted, self.source.names)
 
     def facts(self, rows: int) -> dict[str, Any]:
         """The description, for --json."""

@@ -33,8 +33,8 @@ def reduce(
 ) -> None:
     """Choose a few weighted rows of FILE, on which k centres cost about what they do on all.
 
-    FILE is CSV or other delimited text, xlsx, Parquet, .npy or TSPLIB, or a quoted glob of such
-    files. It is read in chunks, so it may be larger than memory. --size sets how many rows.
+    FILE is text, xlsx, Parquet, Arrow, JSON Lines, GeoJSON, .npy, ARFF or TSPLIB, or a quoted glob
+    of them. It is read in chunks, so it may be larger than memory. --size sets how many rows.
     """
     from coreset_bench.cli.file_request import Request
     from coreset_bench.cli.reducing import summarise

@@ -47,8 +47,8 @@ from coreset_bench.cli.file_options import OUTPUT, file_options
 def solve(**given: Any) -> None:
     """Find k centres for the rows of FILE, and say how far from optimal they can be.
 
-    FILE is CSV or other delimited text, xlsx, Parquet, .npy or TSPLIB, or a quoted glob of such
-    files. Ctrl-C during the search keeps the best answer so far.
+    FILE is text, xlsx, Parquet, Arrow, JSON Lines, GeoJSON, .npy, ARFF or TSPLIB, or a quoted glob
+    of them. Ctrl-C during the search keeps the best answer so far.
     """
     from coreset_bench.cli.file_request import Request
     from coreset_bench.cli.solving import Question, answer

@@ -74,9 +74,8 @@ def _likely(names: Sequence[str], sample: Floats) -> list[int]:
     spatial = [at for at, name in enumerate(names) if is_axis(name) or "coord" in name.casefold()]
     if len(spatial) >= 2:
         return spatial if len(spatial) <= 3 else []
-    fractional = (abs(np.modf(sample)[0]) > 0).any(
-        axis=0
-    )  # Ids, counts and time windows are whole.
+    # Ids, counts and time windows are whole.
+    fractional = (abs(np.modf(sample)[0]) > 0).any(axis=0)
     return list(range(len(names))) if len(names) <= 2 or fractional.all() else []
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from coreset_bench.data.axes import find_axes
 from coreset_bench.data.columns import choose, choose_like
-from coreset_bench.data.formats import format_of, open_table
+from coreset_bench.data.formats import open_table
 from coreset_bench.data.globs import find_files, is_glob, markers, partition_keys
 from coreset_bench.data.npy import ArrayTable
 from coreset_bench.data.options import ReadOptions, check_options
@@ -23,8 +23,6 @@ from coreset_bench.model import Indices, Points, PointSet, Space
 
 if TYPE_CHECKING:
     import polars as pl
-
-__all__ = ["PointFile", "format_of", "read_points"]
 
 
 def read_points(

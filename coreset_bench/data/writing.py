@@ -17,10 +17,11 @@ import polars as pl
 
 from coreset_bench.data.axes import axis_names, in_axis_order, space_named_by
 from coreset_bench.data.cells import CellTable
+from coreset_bench.data.formats import format_of
 from coreset_bench.data.globs import is_glob, would_match
 from coreset_bench.data.replacing import replacing
 from coreset_bench.data.series import is_text, to_numbers, unwrapped
-from coreset_bench.data.source import PointFile, format_of
+from coreset_bench.data.source import PointFile
 from coreset_bench.data.table import brief, title
 from coreset_bench.data.text import TextTable
 from coreset_bench.errors import InputError

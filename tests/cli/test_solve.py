@@ -118,7 +118,7 @@ def test_an_interrupted_search_keeps_its_answer(drafted):
 
 
 def test_csv_out_keeps_the_cells_and_defuses_formulas(monkeypatch):
-    monkeypatch.setattr("coreset_bench.data.text.PASSAGE", 5)
+    monkeypatch.setattr("coreset_bench.data.passages.PASSAGE", 5)
     printed(f"{SOLVE} -k 1 --gamma 0.5 --out out.csv")
     header, *rows = csv.reader(Path("out.csv").read_text().splitlines())
     assert [row[:5] for row in (header, *rows)] == list(
@@ -236,7 +236,8 @@ def test_a_bound_above_the_cost_is_not_called_a_proof(drafted):
 def test_slips_with_several_files_show_the_glob():
     assert "in quotes" in refusal("solve sites.csv more.csv -k 1")
     Path("parts").mkdir()
-    assert "'parts/*.parquet'" in refusal("solve parts -k 1")
+    Path("parts/a.csv").write_text(SITES)
+    assert "'parts/**/*.csv'" in refusal("solve parts -k 1")
 
 
 def test_places_beside_other_numbers_suggest_the_globe():

@@ -132,4 +132,6 @@ def test_the_screen_is_given_up_part_way(norm):
     centers = 1 + np.vstack([rng.normal(size=(10, 48)), 1e-5 * rng.normal(size=(50, 48))])
     points = np.vstack([centers[rng.integers(10, size=700)], np.ones((2300, 48))])
     points += 1e-5 * rng.normal(size=points.shape)
-    assert_same(NormKernel(norm).nearest(points, centers), Definition(norm).nearest(points, centers))
+    assert_same(
+        NormKernel(norm).nearest(points, centers), Definition(norm).nearest(points, centers)
+    )
