@@ -68,8 +68,8 @@ def _position(feature: Any, number: int) -> list[Any]:
             if {type(x), type(y)} <= {int, float}:
                 return [x, y, *more]
             cause = f"is at {brief(json.dumps([x, y]))}, which is not two numbers"
-        case {"geometry": {"type": str(shape)}} if shape != "Point":
-            cause = f"is a {brief(shape)}, and only points are read; save its centroid or vertices"
+        case {"geometry": {"type": str(kind)}} if kind != "Point":
+            cause = f"is a {brief(kind)}, and only points are read; save its centroid or vertices"
         case _:
             cause = "has no position; give it one, or delete it"
     raise InputError(f"feature {number} {cause}")

@@ -3,10 +3,10 @@
 The seeding is k-means++ (Arthur and Vassilvitskii, 2007) with several candidates for each centre,
 of which the one that saves most is kept; Grunau and others (2023) analyse that.
 
-k-means in many dimensions has a quicker way, in means.py.
-
 Centres are added in batches, so that all the rows are read once a batch and not once a centre.
 Within a batch, savings are judged on rows drawn in proportion to their cost.
+
+k-means in many dimensions has a quicker way, in means.py.
 """
 
 import heapq
@@ -44,7 +44,7 @@ def lay_floor(incumbent: Incumbent, rng: np.random.Generator, effort: float = 1.
 
 
 def _floor(incumbent: Incumbent, rng: np.random.Generator, effort: float) -> Task:
-    problem, tolerance = incumbent.problem, SETTLED / effort**2
+    problem, tolerance = incumbent.problem, min(SETTLED / effort**2, 0.5)
     if means.applies(problem):
         yield from means.lay_floor(incumbent, rng, effort)
         if _is_full(incumbent):
