@@ -69,7 +69,8 @@ COMPILED_TESTS ?= tests/kernels/test_passes.py tests/kernels/test_screen.py test
 	tests/plugins/algorithms/coresets tests/verify/test_calls.py
 # These are slow, and the others reach the same compiled modules. `make test` runs them.
 SLOW := reference or published or never_pass or parts_ or haversine-points or no_solver \
-	or closely or come_close or nearly_exact or reach_the or scheduler or stand_in or wide_columns
+	or closely or come_close or nearly_exact or reach_the or scheduler or stand_in or wide_columns \
+	or very_often or more_effort or narrow_a_bracket or all_but_prove
 SANITIZED ?= -k 'not ($(SLOW))' --hypothesis-profile=brief
 SANITIZERS := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 
