@@ -37,7 +37,7 @@ def hostile(kind, n, d, rng):
 @pytest.mark.parametrize("kind", [*KINDS, "signs", "spikes", "roundings"])
 def test_searches(norm, kind):
     rng, kernel = np.random.default_rng(len(kind)), NormKernel(norm)
-    for d, k, wide in [(48, 1100, "f4"), (67, 50, "f8"), (256, 70, "f4"), (531, 49, "f8")]:
+    for d, k, wide in [(48, 1100, "f4"), (171, 50, "f8"), (256, 70, "f4"), (531, 49, "f8")]:
         both = hostile(kind, 110 + k, d, rng)
         small = np.abs(both).max() < 6e4 and kind != "heavy"
         points = both[k:].astype(rng.choice(["f4", wide, "f2" if small else "f4"]))
@@ -51,7 +51,7 @@ def test_searches(norm, kind):
 @SCREENED
 @pytest.mark.parametrize("size", [1e-60, 1e-17, 1e13, 1e80])
 def test_any_size_of_value(norm, size):
-    both = np.random.default_rng(0).normal(size=(150, 60)) * size
+    both = np.random.default_rng(0).normal(size=(150, 140)) * size
     both[-1] *= 1e9
     job = both[60:], both[:60]
     assert_same(NormKernel(norm).nearest(*job), Definition(norm).nearest(*job))
@@ -63,7 +63,7 @@ def test_any_size_of_value(norm, size):
     [(np.nan, "row 70, column 0"), (-np.inf, "row 70, column 0"), (0, "row 70 .* zeros")],
 )
 def test_a_bad_row_is_named(dtype, bad, message):
-    points = np.random.default_rng(0).normal(size=(100, 50)).astype(dtype)
+    points = np.random.default_rng(0).normal(size=(100, 140)).astype(dtype)
     points[70] = bad
     for count in (3, 60):
         with pytest.raises(InputError, match=f"points: {message}"):
@@ -129,8 +129,8 @@ def test_equal_rows_are_matched():
 @SCREENED
 def test_the_screen_is_given_up_part_way(norm):
     rng = np.random.default_rng(0)
-    centers = 1 + np.vstack([rng.normal(size=(10, 48)), 1e-5 * rng.normal(size=(50, 48))])
-    points = np.vstack([centers[rng.integers(10, size=700)], np.ones((2300, 48))])
+    centers = 1 + np.vstack([rng.normal(size=(10, 144)), 1e-5 * rng.normal(size=(50, 144))])
+    points = np.vstack([centers[rng.integers(10, size=700)], np.ones((2300, 144))])
     points += 1e-5 * rng.normal(size=points.shape)
     assert_same(
         NormKernel(norm).nearest(points, centers), Definition(norm).nearest(points, centers)

@@ -114,7 +114,9 @@ cdef class Plan:
         job.limits.high = 2.0**50 if SINGLE else MAX_MAGNITUDE
         job.sifted = searches and pays_to_sift(n, d, k, norm)
         self.multiplies = searches and euclidean and n >= TILE and k < 1 << 24
-        job.screened = self.multiplies and d >= SCREEN_MIN_AXES and k >= SCREEN_MIN_CENTERS
+        job.screened = self.multiplies and (
+            d >= SCREEN_MIN_AXES and k >= SCREEN_MIN_CENTERS and k * d >= SCREEN_MIN_CELLS
+        )
 
         self.row_steps = (d + 2.0) * ((min(k, 64 << min(d, 20) // 2) if job.sifted else k) + 8)
         self.team = 1

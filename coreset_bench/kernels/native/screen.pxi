@@ -48,6 +48,7 @@ cdef enum:
     BOUNDS_STRIDE = CHUNK + 16
     SCREEN_MIN_AXES = 48
     SCREEN_MIN_CENTERS = 48
+    SCREEN_MIN_CELLS = 8192  # Of the centres. With fewer, rounding a row costs more than it saves.
 
 
 cdef void find_origin(const Matrix* centers, double* spare, Coding* coding) noexcept nogil:
