@@ -2,6 +2,7 @@
 
 SPACE = "euclidean"
 OBJECTIVE = "max"
+COVERAGE = "coverage"  # For k with a radius.
 SOLVER = "exact"
 REDUCER = "sensitivity"
 COVERER = "gonzalez"  # For `reduce` with a radius.

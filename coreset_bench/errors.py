@@ -12,6 +12,24 @@ class Unfit(InputError):
     """The algorithm does not apply to this problem. A sweep skips the trial."""
 
 
+class Unreached(Unfit):
+    """No site reaches a row. Whoever knows the row's name can word it again."""
+
+    def __init__(self, row: int, count: int, radius: float | None = None) -> None:
+        super().__init__(row, count, radius)
+        self.row, self.count, self.radius = row, count, radius
+
+    def __str__(self) -> str:
+        return self.naming(f"row {self.row} (counted from 0)")
+
+    def naming(self, row: str) -> str:
+        near = "reaches" if self.radius is None else f"is within {self.radius:g} of"
+        others = f", nor {self.count - 1:,} more" if self.count > 1 else ""
+        return (
+            f"no site {near} {row}{others}; add a site, or leave such rows out with a lower gamma"
+        )
+
+
 class InvalidAnswer(ValueError):
     """An algorithm returned something that cannot be scored."""
 

@@ -108,7 +108,10 @@ class Registry:
     def space(self, name: str | Space, /, **given: Any) -> Space:
         space = self.spaces.get(name)
         params = self._fill(space, given)
-        return replace(space.configure(**params), params=params) if space.configure else space
+        made = replace(space.configure(**params), params=params) if space.configure else space
+        if space.edges is None:
+            return made
+        return space if params == space.params else made.on(space.edges)
 
     def objective(self, name: str | Objective, /, **given: Any) -> Objective:
         objective = self.objectives.get(name)

@@ -23,8 +23,9 @@ HOMONYMS = {
     "report/ranking.py": {"max"},  # polars' way of ranking ties
     "score/measure.py": {"kmeans_pp", "exact"},  # Kinds of error
     # A certificate's format names the distances and losses that its check has of its own.
-    "verify/spaces.py": {*NORMS, "sphere", "hyperplane", "subspace", "regression"},
-    "verify/problem.py": {"max", "power"},
+    "verify/spaces.py": {*NORMS, "sphere", "hyperplane", "subspace", "regression"}
+    | {"matrix", "graph", "digraph"},
+    "verify/problem.py": {"max", "power", "coverage"},
     "verify/statement.py": {"max", "power"},
     "optimum/certificate.py": {"max", "power"},
     "results/migrations.py": {"linf", "euclidean", "sphere", "hyperplane", "max", "gonzalez"},

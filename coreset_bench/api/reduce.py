@@ -1,5 +1,6 @@
 """`reduce`: a small weighted summary of a user's points."""
 
+from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
@@ -8,12 +9,13 @@ from numpy.typing import ArrayLike
 from coreset_bench import defaults
 from coreset_bench.api.keywords import unambiguous
 from coreset_bench.api.parts import summarise
-from coreset_bench.api.request import DEFAULT_SECONDS, resolve
+from coreset_bench.api.request import DEFAULT_SECONDS, SEED, resolve
 from coreset_bench.api.solve import solve
 from coreset_bench.api.stream import Stream
-from coreset_bench.data.frames import unframed
+from coreset_bench.data.frames import unframed, with_edges
 from coreset_bench.errors import InputError
 from coreset_bench.model import Algorithm, Objective, Problem, Space, Summary
+from coreset_bench.model.answers import checked_answer
 from coreset_bench.model.inputs import as_points, as_weights
 from coreset_bench.registry import load_registry
 
@@ -54,6 +56,10 @@ def reduce(
             points, space, objective, method, weights=weights, time_limit=time_limit, **settings
         )
     plugins = resolve(load_registry(), space, objective, method, params, time_limit)
+    if plugins[0].lookup:
+        refuse_scheduler(scheduler, f"the space {plugins[0].name}")
+        settings = {"gamma": gamma, "slack": slack, "centers": centers}
+        return _at_once(points, k, *plugins, weights, SEED.check(seed), settings)
     stream = Stream(k, *plugins, seed=seed, gamma=gamma, slack=slack, centers=centers)
     given, column, _ = unframed(points, weights, None, stream.space)
     rows = as_points(given, float16=True)  # The stream widens a part at a time.
@@ -65,9 +71,27 @@ def reduce(
         raise
 
 
-def refuse_scheduler(scheduler: str | None) -> None:
+def refuse_scheduler(scheduler: str | None, cause: str = "a radius") -> None:
     if scheduler:
-        raise InputError("a radius needs all the rows in one place, so it takes no scheduler")
+        raise InputError(f"{cause} needs all the rows in one place, so it takes no scheduler")
+
+
+def _at_once(
+    points: ArrayLike,
+    k: int,
+    space: Space,
+    objective: Objective,
+    method: Algorithm,
+    weights: ArrayLike | str | None,
+    seed: int,
+    settings: dict[str, Any],
+) -> Summary:
+    given, column, _ = unframed(points, weights, None, space := with_edges(space, points))
+    problem = Problem.build(given, k, space, objective, weights=column, **settings)
+    found = checked_answer(problem, method(problem, np.random.default_rng(seed)))
+    if not isinstance(found, Summary) or found.indices is None:
+        raise InputError(f"{method.name} finds centres and not a summary; use solve")
+    return replace(found, indices=problem.user_rows(found.indices))
 
 
 def thinned(points: ArrayLike, *plugins: Any, **keywords: Any) -> Summary:

@@ -46,6 +46,14 @@ def resolve(
     return where, registry.objective(named, **shares["objective"]), method
 
 
+def covering(registry: Registry, objective: str | Objective | None, radius: float) -> Objective:
+    """The objective of a call that gives both k and a radius."""
+    named = registry.objectives.get(objective or defaults.COVERAGE)
+    if "radius" not in named.parameters:
+        raise InputError(f"k with a radius asks for coverage, and not for the objective {named}")
+    return registry.objective(named, radius=radius)
+
+
 def _refuse_strays(registry: Registry, names: set[str]) -> None:
     """A parameter that the algorithm lacks may be that of a space or objective not chosen."""
     shelves: list[Shelf[Any]] = [registry.spaces, registry.objectives]

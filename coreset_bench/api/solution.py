@@ -17,10 +17,10 @@ from coreset_bench.errors import InputError
 from coreset_bench.kernels.matching import rows_at
 from coreset_bench.model import Floats, Indices, Mask, Points, Problem, chunks
 from coreset_bench.model.bracket import Bracket
-from coreset_bench.model.inputs import spot_rows
+from coreset_bench.model.inputs import scaled_by, spot_rows
 
 FIGURES = "centers", "cost", "lower_bound", "witness", "proof", "ending", "interrupted", "at_least"
-KEPT = *FIGURES, "indices", "_service", "_space", "_columns"
+KEPT = *FIGURES, "indices", "_service", "_space", "_columns", "_width"
 
 
 class Assignment(NamedTuple):
@@ -45,6 +45,7 @@ class Solution:
         self.at_least = bracket.at_least
         """Given a radius: no fewer new centres cover within it."""
         self._space, self._columns, self._new = problem.space, columns, bracket.centers
+        self._width = problem.d
         self._data: tuple[Bracket, Points] | None = bracket, rows
         self._solved = self._spot_check()
 
@@ -61,7 +62,7 @@ class Solution:
 
     def __getstate__(self) -> dict[str, Any]:
         """All but the points, and what needs them or takes much room."""
-        labels = self.labels.astype(np.min_scalar_type(len(self.centers)))
+        labels = self.labels.astype(np.min_scalar_type(-len(self.centers)))
         kept = {name: getattr(self, name) for name in KEPT}
         return kept | {"labels": labels, "outliers": np.flatnonzero(self.outliers), "_data": None}
 
@@ -75,16 +76,23 @@ class Solution:
 
     @cached_property
     def indices(self) -> Indices | None:
-        """Each new centre's row, the first if several are equal; None unless all are rows."""
+        """Each new centre's row among the sites, or else the points; None unless all are rows.
+
+        Of equal rows it is the first. In a matrix it is the column, and in a graph the node.
+        """
         self._refuse_changed_points()
         problem = self._problem
+        if problem.space.lookup:
+            return self._new[:, 0].astype(np.int64)
+        if problem.sites is not None and problem.sites_given:
+            return rows_at(problem.sites, self._new)
         if problem.family or (rows := rows_at(problem.points, self._new)).min(initial=0) < 0:
             return None
         return problem.user_rows(rows)
 
     @cached_property
     def labels(self) -> Indices:
-        """Each row's nearest centre."""
+        """Each row's nearest centre, or -1 if none reaches it."""
         return self._assignment.labels
 
     @property
@@ -93,7 +101,7 @@ class Solution:
 
     @cached_property
     def outliers(self) -> Mask:
-        """The rows that gamma leaves out, and those of weight 0 beyond every row that counts."""
+        """The rows that gamma or coverage leaves out, and any of weight 0 beyond all the others."""
         return self._assignment.outliers
 
     @property
@@ -108,12 +116,21 @@ class Solution:
 
     def predict(self, points: ArrayLike) -> Indices:
         """The nearest centre to each of other points. A frame's columns are found by name."""
-        if self.centers.shape[1] > 1 and not self._columns and np.ndim(points) == 1:
+        if self._width > 1 and not self._columns and np.ndim(points) == 1:
             raise InputError("a flat list is a column; one point is written [[…]]")
-        return nearest(by_names(points, self._columns), self.centers, self._space)[1]
+        rows = by_names(points, self._columns)
+        if self._space.lookup and not self._space.is_on_edges and np.shape(rows)[1] != self._width:
+            raise InputError(f"a row needs its distance to each of the {self._width:,} sites")
+        return nearest(rows, self.centers, self._space)[1]
 
     def assign(self, start: int, stop: int) -> Assignment:
         """The values of some rows, for points too many to hold them all."""
+        found = self._assigned(start, stop)
+        if self._space.lookup:
+            found.labels[found.distances == np.inf] = -1
+        return found
+
+    def _assigned(self, start: int, stop: int) -> Assignment:
         self._refuse_changed_points()
         problem, points = self._problem, self._rows[start:stop]
         if problem.source_rows is None:
@@ -126,8 +143,9 @@ class Solution:
         if problem.space.scaled:
             scales = np.zeros(len(points))
             scales[present] = problem.scales[inner]
-            distances = distances * scales
-        outliers = distances > self.radii.max()
+            distances = scaled_by(distances, scales)
+        within = problem.objective.within
+        outliers = distances > (self.radii.max() if within is None else within)
         outliers[present] = self._counted[inner] == 0
         return Assignment(labels, distances, outliers)
 
@@ -184,6 +202,8 @@ class Solution:
     @cached_property
     def _counted(self) -> Floats:
         problem = self._problem
+        if (radius := problem.objective.within) is not None:
+            return problem.weights * (self._nearest(slice(None))[0] <= radius)
         if not problem.outliers_with(problem.slack).weight:
             return problem.weights
         return problem.counted_weights(self._nearest(slice(None))[0], problem.slack)

@@ -10,14 +10,14 @@ from numpy.typing import ArrayLike
 
 from coreset_bench import defaults
 from coreset_bench.api.keywords import unambiguous
-from coreset_bench.api.request import DEFAULT_SECONDS, RADIUS, SEED, resolve
+from coreset_bench.api.request import DEFAULT_SECONDS, RADIUS, SEED, covering, resolve
 from coreset_bench.api.solution import Solution
-from coreset_bench.data.frames import coordinate_names, unframed
+from coreset_bench.data.frames import coordinate_names, unframed, with_edges
 from coreset_bench.errors import InputError
 from coreset_bench.model import Algorithm, Centers, Objective, Problem, Space, Summary
 from coreset_bench.model.bracket import Bracket
 from coreset_bench.model.inputs import as_points
-from coreset_bench.model.problem import SETTINGS
+from coreset_bench.model.problem import SETTINGS, checked_rows
 from coreset_bench.optimum.budget import waiting_since
 from coreset_bench.registry import load_registry
 from coreset_bench.score import centers_of, checked_answer
@@ -37,6 +37,7 @@ def solve(
     gamma: float = 1.0,
     slack: float = 0.0,
     centers: Literal["free", "points"] = "free",
+    sites: ArrayLike | None = None,
     fixed: ArrayLike | None = None,
     radius: float | None = None,
     seed: int = 0,
@@ -47,22 +48,33 @@ def solve(
 
     `points` is an array, a memmap, or a polars or pandas frame, in which `weights` may name a
     column. A range of k gives a list of solutions, which Ctrl-C cuts short. `objective` defaults to
-    the algorithm's own. The cost counts the closest share `gamma` of the weight. `fixed` centres
-    are kept, and k are added. With `radius` instead of k, the answer is the fewest centres that
-    cover within it. `time_limit` is in seconds for each k; None limits counted work instead, so
-    that the answer repeats. `params` go to the space, objective or algorithm that has them.
+    the algorithm's own. The cost counts the closest share `gamma` of the weight. Centres may stand
+    only at the `sites`, if any are given. `fixed` centres are kept, and k are added. With `radius`
+    instead of k, the answer is the fewest centres that cover within it; with both, it is the k that
+    cover the most weight. `time_limit` is in seconds for each k; None limits counted work instead,
+    so that the answer repeats. `params` go to the space, objective or algorithm that has them.
 
     The default algorithm calls `optimum.find_optimum`, whose package lists the proofs.
     """
     start = time.monotonic()
-    if (k is None) == (radius is None):
-        raise InputError("give either k or radius")
+    if k is None and radius is None:
+        raise InputError("give k, a radius, or both")
     ks = checked_range(k) if isinstance(k, range) else [1 if k is None else k]
-    where, what, method = resolve(load_registry(), space, objective, algorithm, params, time_limit)
+    registry = load_registry()
+    if k is not None and radius is not None:
+        objective, radius = covering(registry, objective, radius), None
+    where, what, method = resolve(registry, space, objective, algorithm, params, time_limit)
+    where = with_edges(where, points)
     given, column, kept = unframed(points, weights, fixed, where)
-    halves = method.needs.float16 and where.reads_float16
-    rows = as_points(given, float16=halves)
+    halves = (
+        method.needs.float16
+        and where.reads_float16
+        and not (sites is not None or what.within is not None)
+    )
+    rows = checked_rows(given, where) if where.lookup else as_points(given, float16=halves)
     settings: dict[str, Any] = {"gamma": gamma, "slack": slack, "centers": centers}
+    if sites is not None:
+        settings["sites"] = unframed(points, weights, sites, where)[2]
     problem = Problem.build(
         rows, ks[0], where, what, weights=column, fixed=kept, float16=halves, **settings
     )
@@ -107,7 +119,7 @@ def _scored(problem: Problem, answer: Centers | Summary, rng: np.random.Generato
         problem,
         chosen,
         float(bound.lower_bound),
-        problem.cost(chosen, problem.slack),
+        problem.scored_cost(chosen),
         None if bound.witness is None else np.asarray(bound.witness, np.int64),
         bound.proof,
         found.ending if found else None,

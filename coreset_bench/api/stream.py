@@ -48,6 +48,10 @@ class Stream(Tree):
         settings = {key: params.pop(key) for key in SETTINGS.keys() & params.keys()}
         plugins = resolve(load_registry(), space, objective, algorithm, params)
         self.space, self.objective, method = plugins
+        if self.space.lookup:
+            raise InputError(
+                f"the space {self.space.name} is not streamed; use cb.reduce on it whole"
+            )
         super().__init__(method, SEED.check(seed), LEAF.check(leaf), TOTAL.check(total_weight))
         settings["k"] = k
         self.settings = {

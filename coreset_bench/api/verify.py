@@ -3,18 +3,21 @@
 import json
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
-from coreset_bench.data.frames import unframed
+from coreset_bench.data.frames import unframed, with_edges
 from coreset_bench.errors import InputError
 from coreset_bench.kernels import check_values
-from coreset_bench.model import Objective, Space
+from coreset_bench.model import Floats, Objective, Points, Space
 from coreset_bench.model.inputs import as_points, as_weights
+from coreset_bench.model.problem import as_centers, checked_rows
 from coreset_bench.optimum.certificate import stated_loss
 from coreset_bench.optimum.checking import plain_objective, plain_space
 from coreset_bench.registry import Registry, load_registry
 from coreset_bench.verify.check import Checked, check
-from coreset_bench.verify.reader import Certificate, Source, require
+from coreset_bench.verify.reader import Certificate, Source, checksum, require
+from coreset_bench.verify.spaces import GRAPHS
 
 
 def verify(
@@ -22,17 +25,18 @@ def verify(
     points: ArrayLike,
     *,
     weights: ArrayLike | str | None = None,
+    sites: ArrayLike | None = None,
     space: str | Space | None = None,
     objective: str | Objective | None = None,
 ) -> Checked:
     """The cost of a certificate's centres on these points, and the lower bound that it proves.
 
     Both are computed by `coreset_bench.verify`, which shares no code with the solver. It raises
-    InputError if the file is damaged, is for other data, or does not prove what it claims. `points`
-    and `weights` are as `solve` had them. A plugin's `space` or `objective` is needed only if it is
-    not installed.
+    InputError if the file is damaged, is for other data, or does not prove what it claims.
+    `points`, `weights` and `sites` are as `solve` had them. A plugin's `space` or `objective` is
+    needed only if it is not installed.
     """
-    return verify_with(load_registry(), certificate, points, weights, space, objective)
+    return verify_with(load_registry(), certificate, points, weights, sites, space, objective)
 
 
 def verify_with(
@@ -40,17 +44,21 @@ def verify_with(
     source: Source,
     points: ArrayLike,
     weights: ArrayLike | str | None = None,
+    sites: ArrayLike | None = None,
     space: str | Space | None = None,
     objective: str | Objective | None = None,
 ) -> Checked:
     head = read_head(source)
-    where = space_of(head, registry, space)
-    given, column, _ = unframed(points, weights, None, where)
-    check_values(rows := as_points(given))
+    where = with_edges(space_of(head, registry, space), points)
+    given, column, places = unframed(points, weights, sites, where)
+    if where.lookup:
+        rows = checked_rows(given, where)
+    else:
+        check_values(rows := as_points(given))
     copies = None if column is None else as_weights(column, len(rows))
     file = Certificate.read(source, 8 * rows.size)
     loss, distance = None, file.text("distance")
-    if (by_plugin := distance == "plugin") or space is not None:
+    if (by_plugin := distance == "plugin") or space is not None or distance in GRAPHS:
         is_alike = by_plugin or distance in (where.shape, getattr(where.kernel, "norm", None))
         require(is_alike and where.scaled == file.flag("scaled"), "it is about another space")
     if objective is not None or file.text("loss") == "plugin":
@@ -60,7 +68,22 @@ def verify_with(
         loss = plain_objective(named)
     if by_plugin and where.check:
         where.check(rows)
-    return check(file, rows, copies, plain_space(where) if by_plugin else None, loss)
+    plain = plain_space(where) if by_plugin or where.is_on_edges else None
+    return check(file, rows, copies, plain, loss, sites=_sites(file, places, where, rows, copies))
+
+
+def _sites(
+    file: Certificate, given: ArrayLike | None, space: Space, rows: Points, weights: Floats | None
+) -> Floats | None:
+    if given is not None:
+        return as_centers(given, "sites", space, rows)
+    if not space.lookup:
+        return None
+    # Every node is a site, unless it was the rows that were.
+    every = np.arange(space.lookup.count(rows), dtype=np.float64)[:, None]
+    if space.is_on_edges and not file.states({"sites": [len(every), checksum(every)]}):
+        return np.asarray(rows if weights is None else rows[weights > 0], np.float64)
+    return every
 
 
 def read_head(source: Source) -> Certificate:
@@ -72,8 +95,9 @@ def space_of(head: Certificate, registry: Registry, given: str | Space | None = 
     """Where the check has the distance itself, this only puts a table's columns in order."""
     if given is None and (shape := head.text("distance")) != "plugin":
         alike = [space for space in registry.spaces.built_in() if space.shape == shape]
-        require(alike, "its distance is of no known kind")
-        return alike[0]
+        if alike and not alike[0].is_on_edges:
+            return alike[0]
+        require(shape in GRAPHS, "its distance is of no known kind")
     name, params = _named(head, "space", given)
     return registry.space(given or name, **params)
 

@@ -9,10 +9,20 @@ import polars as pl
 
 from coreset_bench import defaults
 from coreset_bench.api import nearest
-from coreset_bench.cli.center_files import ADDED, Listed, beside, read_listed, unused_names
-from coreset_bench.cli.file_request import as_json, description, listed
+from coreset_bench.cli.center_files import ONE_WAY, unused_names
+from coreset_bench.cli.file_request import as_json, beside, description, listed, origin
 from coreset_bench.cli.render import progress
 from coreset_bench.data import READ_OPTIONS, PointFile, ReadOptions, check_options
+from coreset_bench.data.beside import (
+    ADDED,
+    Beside,
+    Listed,
+    Rows,
+    Source,
+    open_source,
+    options_beside,
+    read_listed,
+)
 from coreset_bench.data.writing import check_table, check_target, write_table
 from coreset_bench.errors import InputError
 from coreset_bench.model import Indices, Points, Space
@@ -27,37 +37,42 @@ def assigned(given: dict[str, Any]) -> str:
     options = check_options({name: given[name] for name in READ_OPTIONS})
     reading = ReadOptions(**options, as_flags=True)
     name = given["space"] or _space_in(given["to"], reading)
-    space = load_with_drafts(given["plugins"]).space(name, **given["params"])
-    source = PointFile(given["file"], reading, space)
-    centers = read_listed("--to", given["to"], given["to_columns"], source, space)
+    directed = {"directed": True} if given["directed"] or name.endswith(ONE_WAY) else {}
+    name = name.removesuffix(ONE_WAY)
+    space = load_with_drafts(given["plugins"]).space(name, **given["params"] | directed)
+    source = open_source(given["file"], reading, space, beside("rows", given))
+    centers = read_listed(Beside("to", given["to"], given["to_columns"]), source, space)
     if out:
         check_target(out, [source, centers.source])
         check_table(out, source, space)
     with progress() as show:
         data = source.load(lambda rows: show(f"Read {rows:,} rows"), float16=True)
         scales, wide = data.weights if space.scaled else None, np.asarray(centers.points, float)
-        distances, labels = nearest(data.points, wide, space, scales)
+        distances, labels = nearest(data.points, wide, space.on(data.edges), scales)
         written = [_write(out, source, space, centers, labels, distances)] if out else []
     if given["as_json"]:
         facts = {"n": len(labels), "columns": source.columns, "reading_notes": source.notes}
         return as_json(facts | {"space": space.name, "labels": labels, "distances": distances})
-    mean, most = (
-        number_text(float(each), 6, padded=False) + space.unit_text
-        for each in (
-            np.average(distances, weights=None if space.scaled else data.weights),
-            distances.max(),
+    lines = [f"Centres: {count_text(len(wide), 'centre')} from {origin(centers)}", ""]
+    reached = labels >= 0
+    copies = reached if space.scaled or data.weights is None else reached * data.weights
+    if copies.any():
+        mean, most = (
+            number_text(float(each), 6, padded=False) + space.unit_text
+            for each in (
+                np.average(distances[reached], weights=copies[reached]),
+                distances[reached].max(),
+            )
         )
-    )
-    origin = f"{printable(given['to'])} ({listed(centers.source.columns)})"
-    lines = [
-        f"Centres: {count_text(len(wide), 'centre')} from {origin}",
-        "",
-        f"In {space.name}, a row is {mean} from its centre on average, and at most {most}.",
-    ]
+        lines.append(
+            f"In {space.name}, a row is {mean} from its centre on average, and at most {most}."
+        )
+    if lost := int((~reached).sum()):
+        lines.append(f"No centre reaches {count_text(lost, 'row')}, left without one.")
     return "\n".join([*description(source, space, len(labels)), *lines, *written])
 
 
-def _written_by_solve(source: PointFile, name: str) -> str | None:
+def _written_by_solve(source: Rows, name: str) -> str | None:
     """The column that `--centers-out` added under that name."""
     prefixes = [each.removesuffix("space") for each in source.names if each.endswith("space")]
     for prefix in sorted(prefixes, key=len, reverse=True):
@@ -68,7 +83,7 @@ def _written_by_solve(source: PointFile, name: str) -> str | None:
 
 def _space_in(file: str, reading: ReadOptions) -> str:
     try:
-        source = PointFile(file, beside(reading, 1))
+        source = PointFile(file, options_beside(reading, 1))
         column = _written_by_solve(source, "space")
         return str(next(source.frames())[column][0]) if column else defaults.SPACE
     except InputError as error:
@@ -76,7 +91,7 @@ def _space_in(file: str, reading: ReadOptions) -> str:
 
 
 def _write(
-    out: Path, source: PointFile, space: Space, centers: Listed, labels: Indices, distances: Points
+    out: Path, source: Source, space: Space, centers: Listed, labels: Indices, distances: Points
 ) -> str:
     check_table(out, source, space, len(labels))
     cells = centers.cells(np.arange(len(centers.points)))
@@ -94,9 +109,11 @@ def _write(
         start = 0
         for frame in source.frames():
             rows, start = slice(start, start + len(frame)), start + len(frame)
+            lost = pl.Series(labels[rows] < 0)
+            own = pl.Series(labels[rows]).set(lost, None)
             added = [
-                *(each[labels[rows]] for each in of_center.values()),
-                pl.Series(distances[rows]),
+                *(each.gather(own) for each in of_center.values()),
+                pl.Series(distances[rows]).set(lost, None),
             ]
             yield frame.hstack(list(map(pl.Series.alias, added, names)))
 

@@ -44,7 +44,8 @@ COLUMNS = [
     click.option(
         "--columns",
         metavar="A,B",
-        help="The coordinates: names, or positions and ranges from 1, as in 2-5.",
+        help="The coordinates: names, or positions and ranges from 1, as in 2-5. In a list of "
+        "distances: the row, the site and the distance.",
     ),
     naming_option(
         "--weight",
@@ -63,7 +64,27 @@ READING = [
     click.option("--decimal-comma", is_flag=True, help="Numbers are written as 1,5."),
     click.option("--encoding", default="utf-8", show_default=True, metavar="NAME"),
     click.option("--sheet", metavar="NAME", help="The worksheet, by name or position."),
+    click.option(
+        "--layout",
+        metavar="FORM",
+        help="Of a matrix of distances: wide (a column for each site) or long (a line a pair).",
+    ),
 ]
+ROWS = [
+    click.option(
+        "--rows",
+        metavar="FILE",
+        help="In a matrix or a graph: the rows to be served, by name, with any --weight column.",
+    ),
+    click.option("--rows-columns", metavar="NAME", help="The column of their names."),
+]
+SITES = [
+    click.option("--sites", metavar="FILE", help="The only places where a centre may stand."),
+    click.option("--sites-columns", metavar="A,B", help="Their coordinates or names."),
+]
+DIRECTED = click.option(
+    "--directed", is_flag=True, default=None, help="A graph's edges lead one way only."
+)
 FILE = click.argument("file", nargs=-1, required=True, metavar="FILE", callback=_one_file)
 _OPTIONS = [
     FILE,

@@ -9,10 +9,11 @@ from pathlib import Path
 import polars as pl
 
 from coreset_bench.api import Stream, parts
-from coreset_bench.api.reduce import refuse_scheduler, thinned
+from coreset_bench.api.reduce import reduce, refuse_scheduler, thinned
 from coreset_bench.api.request import RADIUS
 from coreset_bench.cli.file_request import Request, as_json, description, listed
 from coreset_bench.cli.render import progress
+from coreset_bench.data import PointFile
 from coreset_bench.data.writing import check_table, check_target, write_table
 from coreset_bench.errors import InputError
 from coreset_bench.model import Floats, Indices, Summary
@@ -56,6 +57,12 @@ def summarise(
 def _streamed(
     request: Request, k: int, scheduler: str | None, show: Callable[[str], None]
 ) -> tuple[Summary, int]:
+    if not isinstance(request.source, PointFile):
+        data = request.source.load()
+        keywords = {"weights": data.weights, "scheduler": scheduler, **request.settings}
+        return reduce(data.points, k, *request.plugins_on(data), time_limit=None, **keywords), len(
+            data.points
+        )
     stream = Stream(k, *request.plugins, **request.settings)
     if scheduler:
         _send_drafts(request)
@@ -70,7 +77,7 @@ def _thinned(
     data = request.source.load(lambda rows: show(f"Read {rows:,} rows"), float16=True)
     show("Choosing rows")
     keywords = {"weights": data.weights, "radius": radius, **request.settings}
-    return thinned(data.points, *request.plugins, **keywords), len(data.points)
+    return thinned(data.points, *request.plugins_on(data), **keywords), len(data.points)
 
 
 def _send_drafts(request: Request) -> None:

@@ -6,16 +6,19 @@ from typing import Any
 import click
 
 from coreset_bench import defaults
-from coreset_bench.cli.file_options import OUTPUT, file_options
+from coreset_bench.cli.file_options import DIRECTED, OUTPUT, ROWS, SITES, file_options, with_options
 
 
 @click.command(short_help="Find k centres for the rows of your file.")
 @click.option("-k", metavar="K", help="How many centres; 2..20 gives the cost for each number.")
 @click.option(
-    "--radius", metavar="R", help="Instead of -k: the fewest centres that cover within R."
+    "--radius",
+    metavar="R",
+    help="Alone: the fewest centres that cover within R. With -k: the most weight within R.",
 )
+@with_options(*SITES, *ROWS, DIRECTED)
 @click.option("--fixed", metavar="FILE", help="Centres that exist already; k more are added.")
-@click.option("--fixed-columns", metavar="A,B", help="Their coordinates, if named otherwise.")
+@click.option("--fixed-columns", metavar="A,B", help="Their coordinates or names.")
 @click.option(
     "--out",
     type=OUTPUT,
@@ -48,7 +51,8 @@ def solve(**given: Any) -> None:
     """Find k centres for the rows of FILE, and say how far from optimal they can be.
 
     FILE is text, xlsx, Parquet, Arrow, JSON Lines, GeoJSON, .npy, ARFF or TSPLIB, or a quoted glob
-    of them. Ctrl-C during the search keeps the best answer so far.
+    of them. In a space that takes distances, it is a matrix or a list of edges.
+    Ctrl-C during the search keeps the best answer so far.
     """
     from coreset_bench.cli.file_request import Request
     from coreset_bench.cli.solving import Question, answer

@@ -34,6 +34,7 @@ class Words:
     request: Request
     data: PointSet
     n_fixed: int
+    has_sites: bool
 
     def solution(
         self, solution: Solution, k: int | None, radius: float | None, sites: dict[str, list[str]]
@@ -81,12 +82,23 @@ class Words:
             )
         return "\n".join(wrap(text, WIDTH))
 
-    def mean(self, solution: Solution) -> float | None:
-        """Of a sum, over the weight that it counts."""
-        return solution.cost / float(solution.loads.sum()) if self.request.objective.sums else None
+    def figures(self, solution: Solution) -> dict[str, float | None]:
+        """A sum's mean over the weight that it counts; coverage's share, and the most possible."""
+        objective, counted = self.request.objective, float(solution.loads.sum())
+        if objective.within is None:
+            return {"mean_cost": solution.cost / counted if objective.sums else None}
+        total = counted + solution.cost
+        shares = {"covered_share": counted / total, "share_bound": 1 - solution.lower_bound / total}
+        return {"mean_cost": None, **shares}
 
     def _mean_text(self, solution: Solution) -> str:
-        if (mean := self.mean(solution)) is None:
+        if (share := (figures := self.figures(solution)).get("covered_share")) is not None:
+            # Each is rounded to its safe side.
+            most = math.ceil((figures["share_bound"] or 0) * 1e4 - 1e-6) / 100
+            text = f" So {math.floor(share * 1e4 + 1e-6) / 100:g}% is covered"
+            is_open = solution.lower_bound and not is_proved(solution.lower_bound, solution.cost)
+            return f"{text}, and at most {most:g}% can be." if is_open else f"{text}."
+        if (mean := figures["mean_cost"]) is None:
             return ""
         copies = self.data.weights is not None and not self.request.space.scaled
         each = "for each unit of weight" if copies else "a row"
@@ -105,7 +117,8 @@ class Words:
         if family := self.request.space.family:
             numbered = [f"[{at}]" for at in range(centers.shape[1])]
             names = [*family.names(names)] if family.names else numbered
-        if len(names) <= MAX_COORDINATES:
+        names = [] if self.request.space.lookup else names
+        if 0 < len(names) <= MAX_COORDINATES:
             axes = (_coordinates(axis, solution.radii) for axis in centers.T)
             columns += zip(names, axes, strict=True)
         columns += [
@@ -136,6 +149,9 @@ class Words:
                 f"the {'weighted ' * copies}sum of the {loss}{scaled}distances from the rows to "
                 "their centres"
             )
+        if objective.within is not None:
+            what = "weight of the rows" if copies else "number of rows"
+            meaning = f"the {what} with no centre within {_number(objective.within)}{self._unit}"
         if space.is_cubic:
             meaning += ", along any one axis"
         return meaning + (", outliers aside" if settings["gamma"] < 1 or settings["slack"] else "")
@@ -232,6 +248,8 @@ class Words:
 
     @property
     def _where(self) -> str:
+        if self.has_sites:
+            return " among the sites"
         return " among the rows" if self.request.settings["centers"] == "points" else ""
 
 

@@ -1,7 +1,7 @@
 """The steps of `solve`: read, search, write."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,15 +12,15 @@ from coreset_bench.api.request import RADIUS, TIME_LIMIT
 from coreset_bench.api.solution import FIGURES
 from coreset_bench.api.solve import checked_range
 from coreset_bench.cli import solve_output
-from coreset_bench.cli.center_files import Listed, read_listed
-from coreset_bench.cli.file_request import Request, as_json, description, listed
+from coreset_bench.cli.file_request import Request, as_json, beside, description, origin
 from coreset_bench.cli.render import progress
 from coreset_bench.cli.solve_files import Answer
-from coreset_bench.errors import InputError
-from coreset_bench.model import Points, PointSet
+from coreset_bench.data.beside import Beside, Listed, read_listed
+from coreset_bench.errors import InputError, Unreached
+from coreset_bench.model import PointSet
 from coreset_bench.model.problem import SETTINGS
 from coreset_bench.optimum import Progress, watch
-from coreset_bench.wording import count_text, number_text, printable, span_text
+from coreset_bench.wording import count_text, number_text, span_text
 
 OUTPUTS = "out", "plot", "certificate", "centers_out"
 MAX_JSON_LABELS = 1_000_000
@@ -31,8 +31,8 @@ class Question:
     k: int | range | None
     radius: float | None
     time_limit: float
-    fixed: str | None
-    fixed_columns: str | None
+    fixed: Beside | None
+    sites: Beside | None
     out: Path | None
     plot: Path | None
     certificate: Path | None
@@ -42,8 +42,8 @@ class Question:
     @classmethod
     def parse(cls, given: dict[str, Any]) -> "Question":
         k, radius = given["k"], given["radius"]
-        if (k is None) == (radius is None):
-            raise InputError("give either -k, the number of centres, or --radius")
+        if k is None and radius is None:
+            raise InputError("give -k, the number of centres, or --radius, or both")
         if k is not None:
             first, *last = map(SETTINGS["k"].check, k.split("..", 1))
             if last and any(given[name] for name in OUTPUTS):
@@ -53,9 +53,10 @@ class Question:
             k = checked_range(range(first, last[0] + 1)) if last else first
         if given["witness"] and not given["plot"]:
             raise InputError("--witness marks rows in a picture, and so needs --plot")
-        files = (given[name] for name in ("fixed", "fixed_columns", *OUTPUTS, "witness"))
-        radius = None if radius is None else RADIUS.check(radius)
-        return cls(k, radius, TIME_LIMIT.check(given["time_limit"]), *files)
+        files = beside("fixed", given), beside("sites", given)
+        radius = RADIUS.check(radius) if k is None else None  # With k, it is the objective's.
+        outputs = (given[name] for name in (*OUTPUTS, "witness"))
+        return cls(k, radius, TIME_LIMIT.check(given["time_limit"]), *files, *outputs)
 
     @property
     def outputs(self) -> list[Path]:
@@ -65,13 +66,16 @@ class Question:
 def answer(request: Request, question: Question) -> tuple[str, bool]:
     """What to print, and whether Ctrl-C cut the search short."""
     out, plot, certificate = question.out, question.plot, question.certificate
-    fixed, notes = None, []
-    if question.fixed is not None:
-        named = question.fixed, question.fixed_columns
-        fixed = read_listed("--fixed", *named, request.source, request.space)
-        origin = f"{printable(question.fixed)} ({listed(fixed.source.columns)})"
-        notes.append(f"Fixed: {count_text(len(fixed.points), 'centre')} from {origin}")
-    _check_outputs(request, question, fixed)
+    fixed, sites = (
+        each and read_listed(each, request.source, request.space)
+        for each in (question.fixed, question.sites)
+    )
+    notes = [
+        f"{kind}: {count_text(len(each.points), noun)} from {origin(each)}"
+        for kind, noun, each in (("Sites", "place", sites), ("Fixed", "centre", fixed))
+        if each
+    ]
+    _check_outputs(request, question, [each for each in (fixed, sites) if each])
     halves = request.algorithm.needs.float16 and request.space.reads_float16 and not plot
     with progress() as show:
         data = request.source.load(lambda rows: show(f"Read {rows:,} rows"), float16=halves)
@@ -82,15 +86,15 @@ def answer(request: Request, question: Question) -> tuple[str, bool]:
             check_table(out, request.source, request.space, n)
         show("Searching")
         with watch(lambda now: show(_progress_text(now))):
-            solutions = _search(request, question, data, fixed.points if fixed else None)
+            solutions = _search(request, question, data, fixed, sites)
         ks = question.k if isinstance(question.k, range) else [question.k]
         is_range = ks is question.k
         last, n_fixed = solutions[-1], len(fixed.points) if fixed else 0
-        files = Answer(request, data, last, fixed)
+        files = Answer(request, data, last, fixed, sites)
         written = [files.write_rows(out, show)] if out else []
         written += [files.write_centers(question.centers_out)] if question.centers_out else []
         written += [files.draw(plot, question.witness)] if plot else []
-        words, claim = solve_output.Words(request, data, n_fixed), None
+        words, claim = solve_output.Words(request, data, n_fixed, bool(sites)), None
         if certificate:
             show("Writing the certificate")
             claim = last.save_certificate(certificate, {"reading": json.dumps(request.reading)})
@@ -102,32 +106,36 @@ def answer(request: Request, question: Question) -> tuple[str, bool]:
                 request.facts(n)
                 | _attributes(k, solution, n_fixed, not is_range, n)
                 | certified
-                | {"mean_cost": words.mean(solution)}
+                | words.figures(solution)
+                | replace(files, solution=solution).site_names()
                 for k, solution in zip(ks, solutions, strict=False)
             ]
             return as_json(results if is_range else results[0]), last.interrupted
         if is_range:
             body = words.curve(ks, solutions)
         else:
-            sites = files.names(solve_output.MAX_CENTERS)
-            body = words.solution(last, ks[0], question.radius, sites)
+            names = files.names(solve_output.MAX_CENTERS)
+            body = words.solution(last, ks[0], question.radius, names)
         heading = description(request.source, request.space, n)
         return "\n".join([*heading, *notes, "", *body, *written]), last.interrupted
 
 
-def _check_outputs(request: Request, question: Question, fixed: Listed | None) -> None:
+def _check_outputs(request: Request, question: Question, others: list[Listed]) -> None:
     if not (paths := question.outputs):
         return
     from coreset_bench.data.writing import check_table, check_target
 
     for path in paths:
-        check_target(path, [request.source, *([fixed.source] if fixed else [])])
+        check_target(path, [request.source, *(each.source for each in others)])
         if sum(path.resolve() == other.resolve() for other in paths) > 1:
             raise InputError(f"{path} is given for two outputs; choose another name for one")
     for table in filter(None, (question.out, question.centers_out)):
         check_table(table, request.source, request.space)
-    if question.centers_out and fixed:
-        check_table(question.centers_out, fixed.source, None)
+    if question.centers_out:
+        for each in others:
+            check_table(question.centers_out, each.source, None)
+    if question.plot and request.space.lookup:
+        raise InputError(f"--plot needs coordinates, and the space {request.space.name} has none")
     if question.plot:
         from coreset_bench.report import check_plot_path
 
@@ -135,18 +143,23 @@ def _check_outputs(request: Request, question: Question, fixed: Listed | None) -
 
 
 def _search(
-    request: Request, question: Question, data: PointSet, fixed: Points | None
+    request: Request, question: Question, data: PointSet, fixed: Listed | None, sites: Listed | None
 ) -> list[Solution]:
-    found = solve(
-        data.points,
-        question.k,
-        *request.plugins,
-        weights=data.weights,
-        fixed=fixed,
-        radius=question.radius,
-        time_limit=None,  # The algorithm has it already.
-        **request.settings,
-    )
+    try:
+        found = solve(
+            data.points,
+            question.k,
+            *request.plugins_on(data),
+            weights=data.weights,
+            sites=sites.points if sites else None,
+            fixed=fixed.points if fixed else None,
+            radius=question.radius,
+            time_limit=None,  # The algorithm has it already.
+            **request.settings,
+        )
+    except Unreached as error:
+        names = Listed(request.source, data.points).names(np.array([error.row]))
+        raise InputError(error.naming(repr(names[0])) if names else error) from None
     return found if isinstance(found, list) else [found]
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from coreset_bench.cli.file_options import COLUMNS, READING, with_options
+from coreset_bench.cli.file_options import COLUMNS, READING, ROWS, SITES, with_options
 from coreset_bench.cli.plugin_option import plugin_option
 from coreset_bench.errors import InputError
 
@@ -16,13 +16,14 @@ from coreset_bench.errors import InputError
 @click.argument("file", required=False)
 @plugin_option
 @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
-@with_options(*COLUMNS, *READING)
+@with_options(*COLUMNS, *SITES, *ROWS, *READING)
 def verify(
     proof: Path, file: str | None, plugins: tuple[Path, ...], as_json: bool, **reading: Any
 ) -> None:
     """Compute a certificate's cost and lower bound afresh, with none of the solver's code.
 
     FILE holds the points. It is read as `solve` read it, but for the options that are given here.
+    Any --sites and --rows are to be given again.
 
     For a results folder DIR, the data sets are loaded as its config says. If they have moved, give
     as FILE a config that finds them.

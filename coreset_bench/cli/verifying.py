@@ -11,7 +11,8 @@ import click
 from coreset_bench.api.verify import note, read_head, space_of, verify_with
 from coreset_bench.cli import file_request
 from coreset_bench.cli.render import WIDTH, progress, table
-from coreset_bench.data import PointFile, ReadOptions, check_options
+from coreset_bench.data import READ_OPTIONS, ReadOptions, check_options
+from coreset_bench.data.beside import open_source, read_listed
 from coreset_bench.errors import InputError
 from coreset_bench.optimum import is_proved
 from coreset_bench.registry import load_with_drafts
@@ -26,12 +27,16 @@ def of_file(
     proof: Path, file: str, given: dict[str, Any], plugins: tuple[Path, ...], as_json: bool
 ) -> None:
     registry, head = load_with_drafts(plugins), read_head(proof)
-    space, options = space_of(head, registry), check_options(asked := note(head, "reading") | given)
-    source = PointFile(file, ReadOptions(**options, as_flags=True), space)
+    asked = note(head, "reading") | {name: given[name] for name in given.keys() & READ_OPTIONS}
+    space, options = space_of(head, registry), ReadOptions(**check_options(asked), as_flags=True)
+    source = open_source(file, options, space, file_request.beside("rows", given))
+    listed = file_request.beside("sites", given)
+    sites = read_listed(listed, source, space).points if listed else None
     with progress() as show:
         data = source.load(lambda rows: show(f"Read {rows:,} rows"))
         show("Checking")
-        checked = verify_with(registry, proof, data.points, data.weights)
+        graph = space.on(data.edges) if space.is_on_edges else None
+        checked = verify_with(registry, proof, data.points, data.weights, sites, graph)
     reported = float(head.floats("note_solver_bound")) if "note_solver_bound" in head else 0.0
     if as_json:
         click.echo(file_request.as_json(vars(checked) | {"unchecked_solver_bound": reported}))
@@ -52,11 +57,13 @@ def _problem(checked: Checked, d: int) -> str:
     settings = {
         f"k = {checked.k:,}": True,
         checked.space: True,
-        f"centres of {count_text(width, 'number')}": width != d,
+        f"centres of {count_text(width, 'number')}": width != d and checked.n_sites is None,
         f"the sum of the powers {checked.power:g}" if checked.power else checked.objective: True,
+        f"within {checked.radius}": checked.radius is not None,
         f"gamma = {checked.gamma}": checked.gamma < 1,
         f"slack = {checked.slack} in the cost": checked.slack,
         "centres among the rows": checked.on_points,
+        f"centres among {count_text(checked.n_sites or 0, 'site')}": checked.n_sites,
         count_text(len(checked.fixed), "fixed centre"): len(checked.fixed),
     }
     return ", ".join(text for text, applies in settings.items() if applies)

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from coreset_bench.data.checks import words
 from coreset_bench.model import PointSet, Space
 from coreset_bench.registry import load_registry
@@ -35,7 +37,8 @@ def for_space(point_set: PointSet, space: Space) -> PointSet:
     if (order := in_axis_order(point_set.columns, given, space)) == given:
         return point_set
     columns = tuple(point_set.columns[at] for at in order)
-    return replace(point_set, points=point_set.points[:, order], columns=columns)
+    sites = None if point_set.sites is None else np.asarray(point_set.sites)[:, order]
+    return replace(point_set, points=point_set.points[:, order], columns=columns, sites=sites)
 
 
 def space_named_by(names: Sequence[str]) -> Space | None:

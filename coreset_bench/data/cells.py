@@ -113,7 +113,7 @@ class CellTable(SourceTable):
         if (width := len(sample[0])) > MAX_DIMENSIONS:
             raise InputError(f"there are {width:,} columns; up to {MAX_DIMENSIONS:,} can work")
         if matrix.is_triangle(top.widths.tolist()):
-            raise InputError(matrix.REFUSAL)
+            raise InputError(matrix.TRIANGLE)
         if row_names:
             sample[0].insert(0, "")
         start, first = preamble.table_start(sample, top.numbers.tolist(), self._options)

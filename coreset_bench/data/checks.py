@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from coreset_bench.data.options import ReadOptions
-from coreset_bench.data.table import SourceTable, brief, title
+from coreset_bench.data.table import SourceTable, UnclearHeader, brief, title
 from coreset_bench.errors import InputError
 from coreset_bench.kernels.arrays import MAX_MAGNITUDE, check_values
 from coreset_bench.model import Floats, Points
@@ -116,7 +116,7 @@ def _doubts(names: Sequence[str], sample: Floats) -> dict[int, str]:
 
 
 def unclear_header(row: int, options: ReadOptions) -> InputError:
-    return InputError(
+    return UnclearHeader(
         f"row {row} could be a header or a point; say which, with "
         f"{options.spell('header', True)} or {options.spell('header', False)}"
     )

@@ -105,7 +105,7 @@ def _refuse_other_forms(
             "save their coordinates as columns named x and y, or lon and lat"
         )
     elif numbers and _is_matrix(parts, numbers, of_kind["text"]):
-        cause = matrix.REFUSAL
+        cause = matrix.refusal(options)
     else:
         return
     if numbers := [at for at in numbers if not checks.is_label(table.names[at])]:

@@ -1,6 +1,7 @@
 """A polars, pandas or Arrow table as points. No library is imported unless a table is given."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, cast
 
 import numpy as np
@@ -11,12 +12,15 @@ from coreset_bench.data.checks import is_index, is_label
 from coreset_bench.data.table import brief
 from coreset_bench.errors import InputError, unknown_name
 from coreset_bench.model import Space
+from coreset_bench.model.lookups import as_edges, is_sparse
 
 
 def unframed(
     points: Any, weights: Any, fixed: Any, space: Space
 ) -> tuple[ArrayLike, ArrayLike | None, ArrayLike | None]:
     """Points, weights and fixed centres as arrays, where they are frames or name a column."""
+    if space.lookup:
+        return _looked_up(points, weights, fixed, space)
     points, fixed = _plain(points), _plain(fixed)
     names, used = column_names(points), None
     if isinstance(weights, str) and weights not in (names or ()):
@@ -36,6 +40,29 @@ def unframed(
         else:
             fixed = _matrix(fixed, _coordinates(theirs, None, space))
     return points, weights, fixed
+
+
+def _looked_up(
+    points: Any, weights: Any, numbers: Any, space: Space
+) -> tuple[ArrayLike, ArrayLike | None, ArrayLike | None]:
+    """A graph's rows are all of its nodes. A frame's sites may be given by their names."""
+    if (edges := space.edges) is not None:
+        nodes = np.arange(edges.shape[0], dtype=np.float64) if is_sparse(points) else points
+        return nodes, weights, numbers
+    if is_sparse(points) or not (names := coordinate_names(points, weights, space)):
+        return points, weights, numbers
+    if numbers is not None and (given := np.atleast_1d(numbers)).dtype.kind in "UO":
+        places = {name: at for at, name in enumerate(names)}
+        for name in sorted({*map(str, given)} - {*places})[:1]:
+            raise unknown_name("site", name, names)
+        numbers = [places[str(name)] for name in given]
+    return *unframed(points, weights, None, replace(space, lookup=None, shape=None))[:2], numbers
+
+
+def with_edges(space: Space, points: Any) -> Space:
+    """A space that reads a graph, on the user's."""
+    is_due = space.is_on_edges and (space.edges is None or is_sparse(points))
+    return space.on(as_edges(points)) if is_due else space
 
 
 def coordinate_names(points: Any, weights: Any, space: Space) -> list[str]:
@@ -75,7 +102,7 @@ def _as_frame(values: Any) -> Any:
 def _plain(values: Any) -> Any:
     """A frame, or what numpy makes rows of."""
     library = type(values).__module__.partition(".")[0]
-    if library == "scipy" and hasattr(values, "toarray"):
+    if is_sparse(values):
         raise InputError(
             "a scipy sparse matrix is not read as points; pass its toarray(), or first reduce its "
             "columns, as scikit-learn's TruncatedSVD does"

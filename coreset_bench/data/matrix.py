@@ -5,12 +5,21 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from coreset_bench.data.options import ReadOptions
 from coreset_bench.data.table import SAMPLE_ROWS
 from coreset_bench.kernels.arrays import MAX_MAGNITUDE
 from coreset_bench.model import Floats
+from coreset_bench.registry import load_registry
 
-REFUSAL = "this looks like a matrix of distances, which is not read; give the points' coordinates"
+TRIANGLE = "this looks like half of a matrix of distances; give every row all of its cells"
 PAIRS = re.compile(r"(?i)(from|origin|source)\S* (to|dest|target)\S* \S*(dist|km|mile|time|cost).*")
+
+
+def refusal(options: ReadOptions) -> str:
+    spaces = load_registry().spaces.built_in()
+    name = next(each.name for each in spaces if each.lookup and not each.is_on_edges)
+    key = "space" if options.as_flags else "spaces"
+    return f"this looks like a matrix of distances; read it as one with {options.spell(key, name)}"
 
 
 def lists_pairs(names: Sequence[str]) -> bool:

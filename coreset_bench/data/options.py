@@ -3,7 +3,7 @@
 import io
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from coreset_bench.errors import InputError
 from coreset_bench.model.parameters import Range, fill, parameters_of
@@ -25,6 +25,8 @@ class ReadOptions:
     decimal_comma: bool = False
     encoding: str = "utf-8"
     sheet: str | int | None = None
+    layout: Literal["wide", "long"] | None = None
+    """Of a matrix of distances."""
     as_flags: bool = False
     """Messages name an option as the command line spells it, not as a config does."""
 

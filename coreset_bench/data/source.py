@@ -48,6 +48,8 @@ class PointFile:
         like: "PointFile | None" = None,
     ) -> None:
         """`like` is a file whose coordinates these must match, by name where both have names."""
+        if options.layout:
+            raise InputError(f"{options.spell('layout', options.layout)} is only for a matrix")
         self.pattern, self.paths = str(path), find_files(path)
         if like and like.choice.decimal_comma:  # That file showed them; the user said nothing.
             options = replace(options, decimal_comma=False)
@@ -56,9 +58,9 @@ class PointFile:
         parts = self._top_parts()
         self._first, self.table = next(iter(parts.items()))
         for part, table in parts.items():
-            with _naming(part):
+            with naming(part):
                 self._refuse_unlike(table)
-        with _naming(self._first):
+        with naming(self._first):
             if like is None:
                 self.choice = choose(list(parts.values()), options, space)
             else:
@@ -101,7 +103,7 @@ class PointFile:
         """Points and weights in order. `progress` hears how many rows have been read."""
         rows, form = 0, None
         for path in self.paths:
-            with _naming(path):
+            with naming(path):
                 for points, weights in self._chunks(path):
                     found = f"{points.shape[1]} {points.dtype} coordinates"
                     if found != (form := form or found):
@@ -119,7 +121,7 @@ class PointFile:
 
         keys = pl.DataFrame(self._keys)
         for at, (path, stamp) in enumerate(zip(self.paths, self._stamps, strict=True)):
-            with _naming(path):
+            with naming(path):
                 if _stamp(path) != stamp:
                     raise InputError("it has changed since its points were read")
                 table = self._table(path)
@@ -181,7 +183,7 @@ class PointFile:
         """The files that hold the first rows, from which the columns are chosen."""
         parts, rows = {}, 0
         for path in self.paths:
-            with _naming(path):
+            with naming(path):
                 if (table := self._part(path)) and table.sampled:
                     parts[path], rows = table, rows + table.sampled
             if rows >= SAMPLE_ROWS:
@@ -211,7 +213,7 @@ class PointFile:
 
 
 @contextmanager
-def _naming(path: Path) -> Iterator[None]:
+def naming(path: Path) -> Iterator[None]:
     try:
         yield
     except InputError as error:

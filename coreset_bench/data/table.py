@@ -39,6 +39,10 @@ class NoRows(InputError):
     """A file holds nothing, not even a header."""
 
 
+class UnclearHeader(InputError):
+    """The first row could be names or data."""
+
+
 class SourceTable(ABC):
     """Its refusals leave out the file's name, which PointFile adds."""
 

@@ -16,12 +16,12 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 import polars as pl
 
 from coreset_bench.data.axes import axis_names, in_axis_order, space_named_by
+from coreset_bench.data.beside import Rows
 from coreset_bench.data.cells import CellTable
 from coreset_bench.data.formats import format_of
 from coreset_bench.data.globs import is_glob, would_match
 from coreset_bench.data.replacing import replacing
 from coreset_bench.data.series import is_text, to_numbers, unwrapped
-from coreset_bench.data.source import PointFile
 from coreset_bench.data.table import brief, title
 from coreset_bench.data.text import TextTable
 from coreset_bench.errors import InputError
@@ -41,7 +41,7 @@ TIME_FORMATS = {
 PLAIN_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,8}|-?(0|[1-9][0-9]{0,8})\.[0-9]{0,5}[1-9]")
 
 
-def check_target(path: Path, inputs: list[PointFile]) -> None:
+def check_target(path: Path, inputs: list[Rows]) -> None:
     """Refuse, before any work, a path that cannot be written or that is an input."""
     if not path.resolve().parent.is_dir() or (path.exists() and not path.is_file()):
         raise InputError(f"{path} is not a file's name in an existing folder")
@@ -55,7 +55,7 @@ def check_target(path: Path, inputs: list[PointFile]) -> None:
             raise InputError(f"{path} would become an input of {source.pattern}; put it elsewhere")
 
 
-def check_table(path: Path, source: PointFile, space: Space | None, rows: int = 0) -> None:
+def check_table(path: Path, source: Rows, space: Space | None, rows: int = 0) -> None:
     """Refuse a format that cannot hold the source's cells, or its points in that space."""
     form = format_of(path)
     if form not in (".csv", ".tsv") and path.suffix.lower() not in (
@@ -76,9 +76,7 @@ def check_table(path: Path, source: PointFile, space: Space | None, rows: int = 
         raise InputError(f"{path}: the table is too large for a worksheet; write .csv or .parquet")
 
 
-def write_table(
-    path: Path, frames: Iterator[pl.DataFrame], source: PointFile, space: Space
-) -> None:
+def write_table(path: Path, frames: Iterator[pl.DataFrame], source: Rows, space: Space) -> None:
     """Rows of the source with added columns, in the format that the name asks for."""
     form = format_of(path)
     used = {*source.columns, source.weight}
@@ -109,7 +107,7 @@ def defused(cells: pl.Series) -> pl.Series:
     return ("'" + cells).zip_with(risky, cells).alias(cells.name) if risky.any() else cells
 
 
-def _fitted(column: pl.Series, form: str, used: bool, source: PointFile) -> pl.Series:
+def _fitted(column: pl.Series, form: str, used: bool, source: Rows) -> pl.Series:
     """The column in a type that the format has. There, coordinates and weights are numbers."""
     typed = form in (".parquet", ".xlsx", ".geojson")
     if form != ".parquet":
@@ -127,7 +125,7 @@ def _fitted(column: pl.Series, form: str, used: bool, source: PointFile) -> pl.S
     return column
 
 
-def _write_text(file: Any, frames: Iterator[pl.DataFrame], source: PointFile, tabs: bool) -> None:
+def _write_text(file: Any, frames: Iterator[pl.DataFrame], source: Rows, tabs: bool) -> None:
     semicolons = isinstance(source.table, TextTable) and source.table.separator == ";"
     commas = source.options.decimal_comma
     dialect: dict[str, Any] = {
@@ -168,7 +166,7 @@ def _write_parquet(file: BinaryIO, frames: Iterator[pl.DataFrame]) -> None:
         raise failures[0]
 
 
-def _place_columns(source: PointFile, space: Space) -> list[str]:
+def _place_columns(source: Rows, space: Space) -> list[str]:
     """The latitude's and the longitude's, if those are the coordinates."""
     named = space if space.axes else space_named_by(source.columns)
     if space.family or len(source.columns) != 2 or axis_names(named) != ["latitude", "longitude"]:

@@ -10,6 +10,7 @@ from coreset_bench.kernels.deadline import seconds_left
 
 Distance: TypeAlias = Callable[[Floats, Floats], Floats]  # (rows, one centre) -> one per row
 Picks: TypeAlias = Iterator[tuple[Indices, Floats]]  # batches of (rows, how far each was)
+Pairs: TypeAlias = Iterator[tuple[Indices, Indices, Floats]]  # of (centres, rows, distances)
 
 
 class Kernel:
@@ -41,6 +42,16 @@ class Kernel:
             table[:, column] = self.distance(rows, center)
             seconds_left()
         return table
+
+    def within(self, points: Points, centers: Points, reaches: Floats) -> Pairs:
+        """Every centre and row that are no farther apart than the row's finite reach.
+
+        They come in any order. A distance may be a few roundings below that of `pairwise`.
+        """
+        for part in chunks(len(points), len(centers)):
+            table = self.pairwise(points[part], centers)
+            rows, near = np.nonzero(table <= reaches[part, None])
+            yield near, rows + part.start, table[rows, near]
 
     def covered(
         self, points: Points, centers: Points, radius: float, scales: Floats | None = None

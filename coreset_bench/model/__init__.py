@@ -8,7 +8,7 @@ from coreset_bench.model.hooks import hookimpl
 from coreset_bench.model.objective import Objective
 from coreset_bench.model.parameters import Count, Eps, Positive, Range, Share
 from coreset_bench.model.problem import Problem
-from coreset_bench.model.space import Embedding, Family, Space
+from coreset_bench.model.space import Embedding, Family, Lookup, Space
 
 __all__ = [
     "Algorithm",
@@ -21,6 +21,7 @@ __all__ = [
     "Family",
     "Floats",
     "Indices",
+    "Lookup",
     "Mask",
     "Needs",
     "Objective",

@@ -1,7 +1,7 @@
 """An algorithm: a plain function, what it needs, and what it claims."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from types import EllipsisType
 from typing import Any, Literal
@@ -14,6 +14,7 @@ from coreset_bench.model.answers import Centers, Summary
 from coreset_bench.model.objective import Objective
 from coreset_bench.model.parameters import Parameter, Plugin, first_line, parameters_of
 from coreset_bench.model.problem import Problem
+from coreset_bench.model.snapping import measures_rows, on_given_sites, rows_alone, snapped_alpha
 from coreset_bench.model.space import Space
 
 
@@ -26,6 +27,7 @@ class Needs:
     shapes: tuple[str | EllipsisType | None, ...] = (...,)
     """Values of Space.shape. `...` is any space whose centres are points."""
     centers: tuple[str, ...] = ("free", "points")
+    """With "sites" it is handed given sites. Without, its centres are moved to the nearest ones."""
     metric: bool = False
     """Of a space whose centres are points."""
     outliers: bool = True
@@ -52,9 +54,12 @@ class Needs:
             return f"needs the objective {' or '.join(map(str, self.objectives))}"
         if not self.takes_space(space):
             return f"does not work in the space {space.name}"
-        if problem.centers not in self.centers:
+        kinds = {problem.centers}
+        if problem.sites_given:
+            kinds |= {"free", "points"} if measures_rows(space) else {"points"}
+        if kinds.isdisjoint(self.centers):
             return f"needs centers: {self.centers[0]}"
-        if self.metric and not (space.metric or space.family):
+        if self.metric and not (space.metric or space.family or space.lookup):
             return f"needs a metric, and {space.name} is not one"
         if problem.gamma < 1 and not self.outliers:
             return "needs gamma = 1"
@@ -141,6 +146,10 @@ class Algorithm(Plugin):
         return defaults.OBJECTIVE if first is ... else first
 
     def claims_for(self, problem: Problem) -> Claims:
+        if (alone := self._rows_alone(problem)) is not None:
+            claims = self.claims_for(alone)
+            error = claims.error if measures_rows(problem.space) else None
+            return replace(claims, alpha=snapped_alpha(problem, alone, claims.alpha), error=error)
         if isinstance(self.claims, Claims):
             return self.claims
         return self.claims(problem, **self.filled_params)
@@ -150,10 +159,18 @@ class Algorithm(Plugin):
     ) -> Centers | Summary:
         if reason := self.needs.refusal(problem):
             raise Unfit(f"{self.name} {reason}")
-        answer = self.function(problem, rng, **overrides)
+        if (alone := self._rows_alone(problem)) is None:
+            answer = self.function(problem, rng, **overrides)
+        else:
+            answer = on_given_sites(problem, alone, self.function(alone, rng, **overrides))
         if self.on_answer:
             self.on_answer(answer)
         return answer
+
+    def _rows_alone(self, problem: Problem) -> Problem | None:
+        if not problem.sites_given or "sites" in self.needs.centers:
+            return None
+        return rows_alone(problem, "free" in self.needs.centers)
 
 
 def plain_params(item: Plugin) -> dict[str, Any]:

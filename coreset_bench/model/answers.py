@@ -67,7 +67,7 @@ def checked_answer(problem: Problem, answer: object) -> Centers | Summary:
 
 
 def _checked_summary(problem: Problem, answer: Summary) -> Summary:
-    points = _checked_table(answer.points, "summary", problem.d)
+    points = _checked_table(answer.points, "summary", problem.d, not problem.space.lookup)
     # A summary's weights are sums and shares of the data's, so they may leave a user's range.
     weights = as_column(answer.weights, len(points)).copy()
     if not (usable := np.isfinite(weights) & (weights >= 0)).all():
@@ -76,6 +76,8 @@ def _checked_summary(problem: Problem, answer: Summary) -> Summary:
     if not weights.any():
         raise InvalidAnswer("every weight of the summary is 0")
     if answer.indices is None:
+        if problem.space.lookup:
+            raise InvalidAnswer(f"a summary in the space {problem.space.name} needs indices")
         if problem.given_scales is not None:
             raise InvalidAnswer("a summary in a scaled space needs indices, to carry the scales")
         return replace(answer, points=points, weights=weights)
@@ -91,13 +93,15 @@ def _checked_centers(problem: Problem, values: ArrayLike) -> Floats:
     centers = _checked_table(values, "centres", problem.space.center_width(problem.d))
     problem.space.check_centers(centers)
     if problem.sites is not None and rows_at(problem.sites, centers).min() < 0:
-        raise InvalidAnswer("centers is 'points', but a centre is not one of the points")
+        kind = problem.centers
+        raise InvalidAnswer(f"centers is {kind!r}, but a centre is not one of the {kind}")
     return centers
 
 
-def _checked_table(values: ArrayLike, what: str, width: int) -> Floats:
+def _checked_table(values: ArrayLike, what: str, width: int, finite: bool = True) -> Floats:
     table = np.array(as_points(values, what), np.float64, order="C")
     if table.shape[1] != width:
         raise InvalidAnswer(f"{what}: {table.shape[1]} columns where {width} are needed")
-    check_values(table, what)
+    if finite:
+        check_values(table, what)
     return table

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from coreset_bench.kernels import Floats, Points
 from coreset_bench.model.inputs import as_points
+from coreset_bench.model.lookups import Edges
 from coreset_bench.model.parameters import Parameter, Plugin, first_line, parameters_of
 
 
@@ -18,6 +19,10 @@ class PointSet:
     """The user's one weight column: copies, or scales in a scaled space."""
     columns: tuple[str, ...] = ()
     """The coordinates' names, where they have any."""
+    sites: Points | None = None
+    """The only places where a centre may stand."""
+    edges: "Edges | None" = None
+    """A graph, of whose nodes the points and sites are numbers."""
 
 
 @dataclass(frozen=True, eq=False)

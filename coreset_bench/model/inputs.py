@@ -77,3 +77,8 @@ def as_weights(values: ArrayLike, n: int) -> Floats:
             f"a weight must be {WEIGHT_RANGE}"
         )
     return weights
+
+
+def scaled_by(distances: Points, scales: Floats) -> Floats:
+    """A scale of 0 brings even an infinite distance to 0."""
+    return np.multiply(distances, scales, out=np.zeros(len(scales)), where=scales > 0)

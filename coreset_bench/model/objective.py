@@ -16,7 +16,7 @@ TRIED = np.append(0.0, np.exp2(np.arange(-120, 120) / 4))  # Each is twice the f
 
 @dataclass(frozen=True, eq=False)
 class Objective(Plugin, str):
-    """Give a `loss` or a `power`. As a string it is its name, by which `Needs` lists it."""
+    """Give a `loss`, a `power` or `within`. As a string it is its name, as `Needs` lists it."""
 
     name: str
     loss: Callable[[Floats], Floats] | None = None
@@ -33,12 +33,15 @@ class Objective(Plugin, str):
     params: Mapping[str, Any] = field(default_factory=dict)
     example: Mapping[str, Any] = field(default_factory=dict)
     """Values of the required parameters, for the plugin checks."""
+    within: float | None = None
+    """The loss is 0 up to this distance and 1 beyond, so that the cost is the weight left out."""
 
     def __new__(cls, name: str, *_: object, **__: object) -> "Objective":
         return super().__new__(cls, name)
 
     def __post_init__(self) -> None:
-        if (self.loss is None) == (self.power is None) or not (self.sums or self.power == 1):
+        kinds = self.loss, self.power, self.within
+        if sum(kind is not None for kind in kinds) != 1 or not (self.sums or self.power == 1):
             raise InputError(f"{self} needs a loss or a power, and power=1 unless it sums")
         if self.power is not None:
             object.__setattr__(self, "doubling", 2.0**self.power)
@@ -65,6 +68,8 @@ class Objective(Plugin, str):
         """It may be the array that was given."""
         if self.power is not None:
             return distances if self.power == 1 else distances**self.power
+        if self.within is not None:
+            return (distances > self.within).astype(np.float64)
         return np.asarray(self.loss and self.loss(distances), np.float64)
 
     def cost(self, distances: Floats, weights: Floats) -> float:

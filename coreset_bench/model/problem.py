@@ -9,10 +9,11 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from coreset_bench.errors import InputError
+from coreset_bench.errors import InputError, InvalidAnswer
 from coreset_bench.kernels import Floats, Indices, Mask, Points, check_values, chunks
 from coreset_bench.kernels.spill import is_mapped, spilled
 from coreset_bench.model.inputs import MAX_K, as_points, as_weights, refuse_tiny, spot_rows
+from coreset_bench.model.lookups import as_distances, as_numbers
 from coreset_bench.model.objective import Objective
 from coreset_bench.model.outliers import OutlierBudget
 from coreset_bench.model.parameters import Parameter, Range, Share
@@ -43,11 +44,13 @@ class Problem:
     gamma: float = 1.0
     slack: float = 0.0
     sites: Points | None = None
-    """The only places where a centre may stand, among which are the rows. None is anywhere."""
+    """The only places where a centre may stand. None is anywhere."""
     fixed: Floats | None = None
     """Centres that exist already. They serve points in every cost, labelled after the others."""
     source_rows: Indices | None = None
     """Where `build` set rows of weight 0 aside: the user's row for each row here."""
+    sites_given: bool = False
+    """The rows need not be among the sites, as otherwise they are."""
 
     @classmethod
     def build(
@@ -59,6 +62,7 @@ class Problem:
         *,
         weights: ArrayLike | None = None,
         fixed: ArrayLike | None = None,
+        sites: ArrayLike | None = None,
         is_part: bool = False,
         float16: bool = False,
         **settings: Any,
@@ -68,11 +72,7 @@ class Problem:
         With `float16`, such points are kept as they are if the space can read them.
         """
         checked = {key: SETTINGS[key].check(value) for key, value in {"k": k, **settings}.items()}
-        array = as_points(points, float16=float16 and space.reads_float16)
-        check_values(array)
-        refuse_tiny(array)
-        if space.check:
-            space.check(array)
+        array = checked_rows(points, space, float16)
         column, rows = _ones(len(array)), None
         if weights is not None:
             column = as_weights(weights, len(array))
@@ -81,14 +81,18 @@ class Problem:
             if not column.all():
                 array, column, rows = _without_zeros(array, column)
         unit, on_rows = _ones(len(array)), checked.pop("centers", "free") == "points"
+        places = _sites(sites, on_rows, array, space)
+        if objective.within is not None and (checked.get("gamma", 1) < 1 or checked.get("slack")):
+            raise InputError("coverage leaves rows out by itself, so it takes no gamma or slack")
         problem = cls(
             array,
             space=space,
             objective=objective,
-            sites=array if on_rows else None,
+            sites=places,
+            sites_given=places is not None and (not on_rows or bool(space.lookup)),
             weights=unit if space.scaled else column,
             scales=column if space.scaled else unit,
-            fixed=None if fixed is None else _as_fixed(fixed, space, array.shape[1]),
+            fixed=None if fixed is None else as_centers(fixed, "fixed", space, array),
             source_rows=rows,
             **checked,
         )
@@ -99,9 +103,7 @@ class Problem:
         """A high power of the points' extent must fit in a float. A mere part's may vanish."""
         if (power := self.objective.power or 0) <= 2 or self.space.family:
             return
-        first, radius = np.asarray(self.points[:1], np.float64), self.space.passes.covering_radius
-        groups = [self.points] if self.fixed is None else [self.points, self.fixed]
-        reach = max(radius(each, first)[0] for each in groups)
+        reach = self._extent()
         # Scales and distances are also raised to the power apart.
         lengths = [reach, reach * self.scales.max(), self.scales.max(), 1 / self.scales.min()]
         for length in lengths + [1 / each for each in lengths[:2] if each and not is_part]:
@@ -110,6 +112,16 @@ class Problem:
                     f"distances near {reach:.3g}{' and their scales' * self.space.scaled} to the "
                     f"power {power:g} are beyond what a float can sum; lower it, or rescale them"
                 )
+
+    def _extent(self) -> float:
+        if (edges := self.space.edges) is not None:
+            return float(edges.data.sum())
+        if self.space.lookup:
+            parts = (self.points[part] for part in chunks(self.n, self.d))
+            return max(float(part.max(where=part < np.inf, initial=0)) for part in parts)
+        first, radius = np.asarray(self.points[:1], np.float64), self.space.passes.covering_radius
+        groups = self.points, self.fixed, self.sites if self.sites_given else None
+        return max(radius(each, first)[0] for each in groups if each is not None)
 
     def __post_init__(self) -> None:
         on_rows = self.sites is self.points
@@ -139,8 +151,17 @@ class Problem:
         return int(self.points.shape[1])
 
     @property
-    def centers(self) -> Literal["free", "points"]:
-        return "free" if self.sites is None else "points"
+    def centers(self) -> Literal["free", "points", "sites"]:
+        return "free" if self.sites is None else "sites" if self.sites_given else "points"
+
+    @property
+    def is_location(self) -> bool:
+        """Its sites are given, or it asks for coverage: neither is solved as a clustering."""
+        return self.sites_given or self.objective.within is not None
+
+    @property
+    def center_width(self) -> int:
+        return self.space.center_width(self.d)
 
     @cached_property
     def family(self) -> Family | None:
@@ -211,8 +232,15 @@ class Problem:
         return replace(self, points=points, weights=weights, scales=scales, source_rows=None)
 
     def detached(self) -> "Problem":
-        """With no sites but its own rows."""
-        return self if self.sites is None else replace(self, sites=self.points)
+        """With no sites but its own rows, or those that were given."""
+        return replace(self, sites=self.points) if self.centers == "points" else self
+
+    def sites_near(self, points: Points) -> Floats:
+        """The site that is nearest to each of some rows; or the rows, where any may be a centre."""
+        if self.sites is None or not self.sites_given:
+            return np.asarray(points, np.float64)
+        sites = np.asarray(self.sites, np.float64)
+        return sites[self.space.passes.nearest(points, sites)[1]]
 
     def user_rows(self, rows: Indices) -> Indices:
         return rows if self.source_rows is None else self.source_rows[rows]
@@ -251,7 +279,9 @@ class Problem:
         """The objective over the closest (1 − slack)·γ of the weight."""
         if (self.gamma < 1 or slack) and (outliers := self.outliers_with(slack)).weight:
             distances = self.nearest(centers)[0]
-            return self.objective.cost(distances, outliers.counted(distances, self.weights))
+            counted = outliers.counted(distances, self.weights)
+            distances[counted == 0] = 0  # An outlier may be infinitely far.
+            return self.objective.cost(distances, counted)
         if not self.objective.sums:
             every = self.with_fixed(centers)
             return self.space.passes.covering_radius(self.points, every, self.given_scales)[0]
@@ -259,6 +289,24 @@ class Problem:
             self.objective.cost(self.nearest(centers, part)[0], self.weights[part])
             for part in chunks(self.n)
         )
+
+    def scored_cost(self, centers: Points) -> float:
+        """An answer's, with the slack. It must reach every row that counts."""
+        if (cost := self.cost(centers, self.slack)) == math.inf and self.space.lookup:
+            [row] = self.user_rows(self.nearest(centers)[0].argmax(axis=0, keepdims=True))
+            raise InvalidAnswer(f"none of the answer's centres reaches row {row} (counted from 0)")
+        return cost
+
+
+def checked_rows(points: ArrayLike, space: Space, float16: bool = False) -> Points:
+    if space.lookup and not space.is_on_edges:
+        return as_distances(points)
+    array = as_points(points, float16=float16 and space.reads_float16)
+    check_values(array)
+    refuse_tiny(array)
+    if space.check:
+        space.check(array)
+    return array
 
 
 def _without_zeros(points: Points, weights: Floats) -> Sequence[NDArray[Any]]:
@@ -289,10 +337,31 @@ def _unless_ones(column: Floats) -> Floats | None:
     return None if column.strides == (0,) and (not len(column) or column[0] == 1) else column
 
 
-def _as_fixed(values: ArrayLike, space: Space, d: int) -> Floats:
-    fixed = np.asarray(as_points(values, "fixed"), np.float64)
-    check_values(fixed, "fixed")
-    if fixed.shape[1] != (width := space.center_width(d)):
-        raise InputError(f"fixed has {fixed.shape[1]} columns, but these points need {width}")
-    space.check_centers(fixed)
-    return fixed
+def _sites(given: ArrayLike | None, on_rows: bool, points: Points, space: Space) -> Points | None:
+    if on_rows and given is not None:
+        raise InputError("give either sites or centers: points, which makes the rows the sites")
+    if on_rows and space.lookup and not space.is_on_edges:
+        raise InputError(f"in the space {space.name} the columns are the sites, not the points")
+    if given is not None and space.family:
+        raise InputError(
+            f"the centres of the space {space.name} are not places, so it has no sites"
+        )
+    if given is not None:
+        return as_centers(given, "sites", space, points)
+    if space.lookup and not on_rows:
+        return np.arange(space.lookup.count(points), dtype=np.float64)[:, None]
+    return points if on_rows else None
+
+
+def as_centers(values: ArrayLike, what: str, space: Space, points: Points) -> Floats:
+    if space.lookup:
+        return as_numbers(values, space.lookup.count(points), what)
+    centers = np.asarray(as_points(values, what), np.float64)
+    check_values(centers, what)
+    if centers.shape[1] != (width := space.center_width(points.shape[1])):
+        raise InputError(f"{what} has {centers.shape[1]} columns, but these points need {width}")
+    try:
+        space.check_centers(centers)
+    except InputError as error:
+        raise InputError(f"{what}: {error}") from None
+    return centers

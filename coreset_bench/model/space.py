@@ -4,7 +4,7 @@ Each solver and bound uses what is offered, and steps aside otherwise.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
@@ -20,6 +20,7 @@ from coreset_bench.kernels import (
     NormKernel,
     Points,
 )
+from coreset_bench.model.lookups import Edges
 from coreset_bench.model.parameters import Parameter, Plugin, first_line, parameters_of
 
 if TYPE_CHECKING:
@@ -65,6 +66,22 @@ class Family:
 
 
 @dataclass(frozen=True, eq=False)
+class Lookup:
+    """The user gives the distances, which may be infinite, and a centre is a site's number.
+
+    Each row holds its distance to every site; or, with `on_edges`, rows and sites are nodes.
+    """
+
+    on_edges: "Callable[[Edges], Space] | None" = None
+    """From a graph's edges to the space on them, whose own lookup keeps those `edges`."""
+    edges: "Edges | None" = None
+
+    def count(self, points: Points) -> int:
+        """Of the sites."""
+        return int((points if self.edges is None else self.edges).shape[1])
+
+
+@dataclass(frozen=True, eq=False)
 class Space(Plugin):
     """`Space("manhattan", lambda points, center: abs(points - center).sum(axis=1))` is enough."""
 
@@ -101,13 +118,14 @@ class Space(Plugin):
     """(d, scaled) -> (v, h), if a ball is v numbers and holds a point by h linear tests on them."""
     drawing: Drawing | None = None
     """What a ball looks like in two columns."""
+    lookup: Lookup | None = None
 
     def __post_init__(self) -> None:
         if norm := self.norm:
             drawing = self.drawing or ("square" if norm.cubic else "disc")
             vars(self).update(ranges=self.ranges or norm.ranges, drawing=drawing)
         elif self.shape is not None and not (
-            self.embedding or self.family or self._names_its_kernel
+            self.embedding or self.family or self.lookup or self._names_its_kernel
         ):
             raise InputError(
                 f"the space {self.name} names the unknown shape {self.shape!r}: leave it out, "
@@ -153,8 +171,25 @@ class Space(Plugin):
         """To follow a distance. A scaled one has no unit."""
         return f" {self.unit}" if self.unit and not self.scaled else ""
 
+    @property
+    def is_on_edges(self) -> bool:
+        return bool(self.lookup and self.lookup.on_edges)
+
+    @property
+    def edges(self) -> "Edges | None":
+        return self.lookup.edges if self.lookup else None
+
+    def on(self, edges: "Edges | None") -> "Space":
+        """This space on a graph, if it is one that reads a graph."""
+        if not (self.lookup and self.lookup.on_edges):
+            return self
+        if edges is None:
+            raise InputError(f"the space {self.name} needs a graph's edges, not points")
+        own = {name: getattr(self, name) for name in ("name", "scaled", "params", "configure")}
+        return replace(self.lookup.on_edges(edges), **own)
+
     def center_width(self, d: int) -> int:
-        return self.family.width(d) if self.family else d
+        return 1 if self.lookup else self.family.width(d) if self.family else d
 
     def check_centers(self, centers: Points) -> None:
         if check := (self.family or self).check:

@@ -17,7 +17,14 @@ from coreset_bench.model.bracket import Bracket
 from coreset_bench.optimum import Budget, find_optimum
 from coreset_bench.optimum.chords import chord_for
 from coreset_bench.primitives.rounding import rounding
-from coreset_bench.verify.reader import FORMAT, MAX_PACKING, Certificate, checksum, size_limit
+from coreset_bench.verify.reader import (
+    FORMAT,
+    MAX_PACKING,
+    Certificate,
+    checksum,
+    edges_checksum,
+    size_limit,
+)
 
 CONCESSION = 2e-10  # A radius is refuted this far below the bound, for the rounding.
 ON_THE_SPHERE, ELSEWHERE = 1.2e-10, 4e-159  # And by these, for errors that are not relative.
@@ -47,6 +54,8 @@ def write_certificate(bracket: Bracket, notes: Arrays = NO_NOTES) -> Written:
 
 
 def stated_loss(objective: Objective) -> Arrays:
+    if objective.within is not None:
+        return {"loss": "within", "power": 1.0, "radius": objective.within}
     name = "max" if not objective.sums else "power" if objective.power else "plugin"
     return {"loss": name, "power": objective.power or 1.0}
 
@@ -57,7 +66,13 @@ def statement(problem: Problem, centers: Floats) -> Arrays:
         f"note_{kind}": json.dumps({"name": item.name, **plain_params(item)}, default=repr)
         for kind, item in (("space", problem.space), ("objective", problem.objective))
     }
+    given: dict[str, Any] = {}
+    if problem.sites is not None and problem.sites_given:
+        given["sites"] = [len(problem.sites), checksum(problem.sites)]
+    if (edges := problem.space.edges) is not None:
+        given["edges"] = edges_checksum(edges)
     return {
+        **given,
         "data": [problem.n, problem.d, checksum(problem.points), checksum(problem.column)],
         "k": problem.k,
         "distance": _distance(problem, centers),
@@ -65,7 +80,7 @@ def statement(problem: Problem, centers: Floats) -> Arrays:
         **stated_loss(problem.objective),
         "gamma": problem.gamma,
         "slack": problem.slack,
-        "on_points": problem.sites is not None,
+        "on_points": problem.centers == "points",
         "fixed": problem.with_fixed(centers[:0]),
         **notes,
     }
@@ -75,7 +90,8 @@ def _settings(bracket: Bracket) -> Arrays:
     problem, centers = bracket.problem, np.asarray(bracket.centers, np.float64)
     if bracket.at_least is not None:
         problem = replace(problem, k=max(bracket.at_least - 1, 0))
-    rows = {} if problem.sites is None else {"center_rows": rows_at(problem.points, centers)}
+    places = problem.sites if problem.sites_given else problem.points
+    rows = {} if problem.sites is None else {"center_rows": rows_at(np.asarray(places), centers)}
     answer = {"centers": centers, **rows, "note_solver_bound": bracket.lower}
     return {"format": FORMAT, **statement(problem, centers), **answer}
 
@@ -83,6 +99,8 @@ def _settings(bracket: Bracket) -> Arrays:
 def _distance(problem: Problem, centers: Floats) -> str | None:
     if isinstance(kernel := problem.space.passes, NormKernel):
         return kernel.norm
+    if problem.space.lookup:
+        return problem.space.shape
     from coreset_bench.optimum.checking import has_known_distance
 
     known = has_known_distance(problem, problem.with_fixed(centers)[:4])
@@ -112,10 +130,12 @@ def _claim(bracket: Bracket, argument: Argument) -> float:
     bound = min(argument.bound, bracket.lower)
     if problem.objective.sums:
         return bound
-    if problem.space.is_angular:  # The directions are rounded, by the solver and by the check.
+    if (
+        problem.space.is_angular and not problem.is_location
+    ):  # The directions are rounded, by the solver and by the check.
         drift = 4 * rounding(problem.d) * float(problem.scales.max()) ** 0.5
         return max((bound * (1 - 4 * CONCESSION)) ** 0.5 - drift, 0.0) ** 2
-    noise = ON_THE_SPHERE if problem.space.embedding else ELSEWHERE
+    noise = ON_THE_SPHERE if problem.space.embedding or problem.space.is_angular else ELSEWHERE
     return max(bound * (1 - CONCESSION) - noise * float(problem.scales.max()), 0.0)
 
 
@@ -142,9 +162,9 @@ def _with_argument(
         arrays |= {**step.arrays, **more, "claim": arrays["claim"]}
         arrays[key] = more.get("claim", arrays.get(key, claim))
         is_exact &= key == "claim" or arrays[key] == claim
-        if (
-            step.then and problem.space.is_angular and key == "claim"
-        ):  # The stand-in has a claim of its own.
+        if step.then and "inner_claim" in step.arrays:
+            key, claim = "inner_claim", step.then.bound
+        elif step.then and problem.space.is_angular and key == "claim" and not problem.is_location:
             key, claim = "inner_claim", _inner_claim(problem, step.then.bound, claim)
     if not is_exact:
         arrays["claim"] = _checked_bound(problem, arrays)

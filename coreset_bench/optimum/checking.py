@@ -29,6 +29,9 @@ def has_known_distance(problem: Problem, centers: Floats) -> bool:
 def plain_space(space: Space) -> spaces.Space:
     """A plugin's as the check takes it: its plain distance, and its word that it is a metric."""
 
+    if space.edges is not None:
+        return spaces.on_edges(str(space.shape), space.edges)
+
     @np.errstate(all="ignore")
     def table(points: Floats, centers: Floats) -> Floats:
         require(

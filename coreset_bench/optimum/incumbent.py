@@ -26,7 +26,7 @@ class Incumbent:
     def __init__(self, problem: Problem, budget: Budget, silent: bool = False) -> None:
         self.problem, self.budget, self._silent = problem, budget, silent
         # Replaced whole, so that Ctrl-C never parts a figure from what it describes.
-        self.bracket = Bracket(problem, np.empty((0, problem.d)), 0.0, math.inf)
+        self.bracket = Bracket(problem, np.empty((0, problem.center_width)), 0.0, math.inf)
         self._on_floor = False
         self._last_gain = math.inf, 0.0
 
@@ -118,7 +118,7 @@ class Incumbent:
                 raise
             ending = "interrupted"
             if not len(self.centers):
-                first = np.asarray(self.problem.points[:1], np.float64)
+                first = self.problem.sites_near(self.problem.points[:1])
                 self.offer(first, self.problem.cost(first))
         if (witness := self.bracket.witness) is not None:
             witness = np.sort(witness)  # Every proof names a row once.

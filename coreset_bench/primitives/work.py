@@ -9,6 +9,10 @@ EMBEDDING_STEPS, ARC_STEPS = 35, 3  # For each row, and for each distance.
 
 def scan_steps(space: Space, n: int, d: int, count: int) -> float:
     """Of finding the nearest of `count` centres for n rows."""
+    if (edges := space.edges) is not None:
+        return float(50 * CALL_STEPS + 120 * edges.shape[0] + 25 * edges.nnz + 10 * n)
+    if space.lookup:
+        return 6 * CALL_STEPS + n * (20 + 2 * count)
     if space.kernel is None:
         return count * (CALL_STEPS + n * (15 + 2 * d))
     compared = min(count, 64 * d**2)  # In few dimensions the kernels prune.
@@ -25,7 +29,9 @@ def pass_steps(problem: Problem, count: int | None = None) -> float:
 
 def table_steps(problem: Problem, count: int) -> float:
     """Of every row's distance to each of `count` centres."""
-    if problem.space.kernel is None:
+    if problem.space.edges is not None:
+        return count * scan_steps(problem.space, problem.n, 1, 1)
+    if problem.space.kernel is None or problem.space.lookup:
         return scan_steps(problem.space, problem.n, problem.d, count)
     embedding = EMBEDDING_STEPS + ARC_STEPS * count if problem.space.embedding else 0
     return CALL_STEPS + problem.n * (count * (1 + problem.d / 12) + embedding)

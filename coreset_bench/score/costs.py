@@ -9,6 +9,7 @@ from itertools import cycle, islice
 import numpy as np
 
 from coreset_bench.model import Floats, Problem
+from coreset_bench.optimum.sites.candidates import Candidates
 from coreset_bench.optimum.sums import refine
 from coreset_bench.primitives.sampling import draw_rows, farthest_first, seeding
 from coreset_bench.primitives.sensitivity import sensitivity_sample
@@ -56,14 +57,20 @@ def kmeans_pp_error(problem: Problem, small: Problem, rng: np.random.Generator) 
 def _error(problem: Problem, small: Problem, centers: Floats) -> float:
     with np.errstate(over="ignore"):  # A far query can overflow in a high power, and says nothing.
         low, high = sorted([problem.cost(centers), small.cost(centers)])
+    if problem.space.lookup and low < high == math.inf:  # The summary lacks a row out of reach.
+        return math.inf
     return 0.0 if not low < high < math.inf else high / low - 1 if low else math.inf
 
 
 def _solutions(problem: Problem, some: Problem, rng: np.random.Generator) -> Iterator[Floats]:
     """A quick solution on `some`, and for a sum what Lloyd's method makes of it."""
+    if problem.sites_given:
+        candidates = Candidates.of(some)
+        held = candidates.added_to(some, np.empty(0, np.int64), rng)
+        return iter([candidates.sites[held if len(held) else [0]]])
     if problem.objective.sums:
         seeds = np.asarray(some.points[seeding(some, some.k, rng)], np.float64)
-        found = [seeds, refine(some, seeds)]
+        found = [seeds] if problem.is_location else [seeds, refine(some, seeds)]
     else:
         rows = farthest_first(some, some.k, int(rng.integers(some.n)))[0]
         found = [np.asarray(some.points[rows], np.float64)]
@@ -71,7 +78,7 @@ def _solutions(problem: Problem, some: Problem, rng: np.random.Generator) -> Ite
 
 
 def _stand_in(problem: Problem, rng: np.random.Generator) -> Problem:
-    if not problem.objective.sums:
+    if not problem.objective.sums or problem.is_location:
         return problem
     size = STAND_IN_ROWS * problem.k + 1000
     return problem.subset(*sensitivity_sample(replace(problem, gamma=1.0), size, rng))
@@ -87,4 +94,4 @@ def _blind_queries(problem: Problem, rng: np.random.Generator) -> Iterator[Float
 
 
 def _rows(problem: Problem, count: int, rng: np.random.Generator) -> Floats:
-    return np.asarray(problem.points[draw_rows(problem, count, rng)], np.float64)
+    return problem.sites_near(problem.points[draw_rows(problem, count, rng)])

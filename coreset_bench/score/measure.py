@@ -47,7 +47,7 @@ def score(
 ) -> Score:
     """Score a checked answer on all the points. Searches are counted, so the figures repeat."""
     centers = centers_of(problem, answer, rng)
-    cost = problem.cost(centers, problem.slack)
+    cost = problem.scored_cost(centers)
     figures = Score(centers, cost, len(centers), len(centers) / problem.k)
     if isinstance(answer, Centers):
         return replace(figures, rounds=len(answer.rounds) or None)

@@ -47,7 +47,8 @@ def range_error(
     moves = min(max(work // stand_in.n, MIN_MOVES), MAX_MOVES)
     # A third of the moves go to finding a second start, and a third to each climb.
     rows = draw_rows(stand_in, moves * problem.k, rng).reshape(moves, -1)
-    scouts, *paths = np.array_split(np.asarray(stand_in.points[rows], np.float64), 3)
+    queries = problem.sites_near(stand_in.points[rows.ravel()]).reshape(*rows.shape, -1)
+    scouts, *paths = np.array_split(queries, 3)
     error = partial(measure, stand_in, small)
     climb = partial(worst_query, stand_in.detached(), error, rng=rng)
     ends = climb([centers], paths[0])[1], climb(scouts, paths[1])[1]

@@ -30,7 +30,7 @@ def worst_query(
     for target in targets:
         chosen = slice(None) if rng.random() < TOGETHER else [rng.integers(problem.k)]
         moved = query.copy()
-        if rng.random() < JUMP:
+        if rng.random() < JUMP or problem.space.lookup:  # Nothing lies between two numbers.
             moved[chosen] = target[chosen]
         else:
             moved[chosen] = on_sites(problem, query[chosen] + _step((target - query)[chosen], rng))
@@ -50,6 +50,8 @@ def on_sites(problem: Problem, centers: Floats) -> Floats:
     """The centres themselves if they are free, or else the site nearest to each."""
     if (sites := problem.sites) is None:
         return centers
+    if problem.sites_given:
+        return centers if problem.space.lookup else problem.sites_near(centers)
     snapped, least = centers.copy(), np.full(len(centers), np.inf)
     for part in chunks(len(sites), problem.d + len(centers)):
         table = problem.space.passes.pairwise(sites[part], centers)

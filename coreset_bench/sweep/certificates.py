@@ -49,13 +49,13 @@ def checked_optima(
     for loaded in plan(chosen, Fingerprints(registry)):
         for planned in loaded.problems:
             columns = planned.columns
+            objective = chosen.objectives[columns["objective"], columns["objective_params"]].item
             problem = replace(
-                loaded.problem,
-                k=columns["k"],
-                gamma=columns["gamma"],
-                objective=chosen.objectives[columns["objective"], columns["objective_params"]].item,
-                sites=loaded.problem.points if columns["centers"] == "points" else None,
+                loaded.problem, k=columns["k"], gamma=columns["gamma"], objective=objective
             )
+            if columns["centers"] == "points":
+                given = bool(problem.space.lookup)
+                problem = replace(problem, sites=problem.points, sites_given=given)
             for label, row in [each for each in left if columns.items() <= each[1].items()]:
                 left.remove((label, row))
                 yield _checked(_unchecked(label, row), run, problem, registry)
@@ -82,7 +82,9 @@ def _checked(
     if not (content := run.certificate(optimum.problem_id)):
         return optimum
     try:
-        checked = verify_with(registry, io.BytesIO(content), problem.points, problem.column)
+        data = problem.points, problem.column, problem.sites if problem.sites_given else None
+        graph = problem.space if problem.space.is_on_edges else None
+        checked = verify_with(registry, io.BytesIO(content), *data, graph)
         posed = statement(problem, checked.centers)
         stated = Certificate.read(io.BytesIO(content), 8 * problem.points.size, ("format", *posed))
         if not stated.states(posed):
@@ -101,6 +103,8 @@ def _checked(
 
 def _agrees(cost: float, stored: float, problem: Problem) -> bool:
     """A perfect fit's cost is only rounding, which depends on the order of the arithmetic."""
+    if problem.space.lookup or problem.objective.within is not None:
+        return math.isclose(cost, stored, rel_tol=1e-9)
     size = max(problem.points.max(), -problem.points.min())
     noise = problem.objective.cost(1e-12 * float(size) * problem.scales, problem.weights)
     return math.isclose(cost, stored, rel_tol=1e-6, abs_tol=noise)

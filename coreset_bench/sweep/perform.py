@@ -160,7 +160,7 @@ def _optimum(problem: Problem, seconds: float) -> Record:
         float(best.upper),
         best.proof,
         None if rows is None else problem.user_rows(rows),
-        None if rows is None else np.asarray(problem.points[rows], np.float64),
+        None if rows is None or problem.space.lookup else np.asarray(problem.points[rows], float),
         None if rows is None or scales is None else scales[rows],
         _reference_curve(problem),
         written.claim if fits else None,
@@ -171,7 +171,7 @@ def _optimum(problem: Problem, seconds: float) -> Record:
 
 def _reference_curve(problem: Problem) -> Floats | None:
     """Farthest-first's cost at each number of centres, as far as about a second's work goes."""
-    if problem.objective.sums or problem.family or problem.gamma < 1:
+    if problem.objective.sums or problem.family or problem.gamma < 1 or problem.sites_given:
         return None
     affordable = 10**9 // problem.points.size if problem.space.kernel else 0
     if problem.d <= 3:  # There, a pick reads only the rows near it.

@@ -16,7 +16,7 @@ from coreset_bench.sweep.config import Config
 from coreset_bench.sweep.fingerprint import Code, Fingerprints
 from coreset_bench.sweep.jobs import Job, Named, Trial
 from coreset_bench.sweep.selection import Selection, digest
-from coreset_bench.sweep.shared_data import data_hash
+from coreset_bench.sweep.shared_data import data_hash, posed
 
 Entered: TypeAlias = tuple[Selection[Algorithm], str]  # with its parameters as they were written
 
@@ -44,27 +44,36 @@ class Loaded:
 def plan(config: Config, code: Fingerprints) -> Iterator[Loaded]:
     """Loads and checks the data sets, one at a time."""
     objective = next(iter(config.objectives.values())).item
+    on_rows = any(each["centers"] == "points" for each in config.settings)
     for source in config.datasets:
         load = sources.loader(source)
         for space in config.spaces:
             try:
                 data = load(space.item)
-                problem = Problem.build(data.points, 1, space.item, objective, weights=data.weights)
+                problem = posed(data, space.item.on(data.edges), {"k": 1, "objective": objective})
+                if on_rows and space.item.lookup:  # It is refused here, and not in every trial.
+                    posed(
+                        data, problem.space, {"k": 1, "objective": objective, "centers": "points"}
+                    )
             except InputError as error:
                 text = str(error)
                 named = text if source.name in text else f"data set {source.name!r}: {text}"
                 raise InputError(named) from error
             hashed = data_hash(problem, data.columns)
             info = DatasetInfo(source.name, source.params, hashed, problem.n, problem.d)
-            problems = list(_problems(config, info, space, code.of))
+            problems = list(_problems(config, info, space, problem.sites_given, code.of))
             yield Loaded(info, problem, data.columns, problems)
 
 
 def _problems(
-    config: Config, data: DatasetInfo, space: Selection[Any], code_of: Callable[..., Code]
+    config: Config,
+    data: DatasetInfo,
+    space: Selection[Any],
+    has_sites: bool,
+    code_of: Callable[..., Code],
 ) -> Iterator[Planned]:
     item, scaled, code_of = space.item, space.item.scaled, cache(code_of)
-    preview_id = digest("preview", data.hash, scaled) if data.d == 2 else None
+    preview_id = digest("preview", data.hash, scaled) if data.d == 2 and not item.lookup else None
     for settings, entered in _entries(config):
         objective = config.objectives[settings["objective"], settings["objective_params"]]
         code_with = partial(code_of, item, objective.item)
@@ -75,8 +84,10 @@ def _problems(
             "space_params": space.params,
             **settings,
         }
+        if has_sites and columns["centers"] == "free":
+            columns["centers"] = "sites"
         where, identity = (data.hash, _named(space), _named(objective)), _identity(columns)
-        posed, trials = {key: columns[key] for key in SETTINGS}, []
+        asked, trials = {key: columns[key] for key in SETTINGS}, []
         counts = Counter((chosen.name, chosen.params) for chosen, _ in entered)
         for chosen, written in entered:
             method, code = _named(chosen), code_with(chosen.item)
@@ -87,10 +98,10 @@ def _problems(
                 entropy = digest(identity, method.name, method.params, seed)
                 trial_id = digest(entropy, data.hash, threads, config.queries, *spelling)
                 trial = Trial(method, seed, entropy, config.queries, written)
-                trials.append(Job(trial_id, code, *where, posed, threads, trial))
+                trials.append(Job(trial_id, code, *where, asked, threads, trial))
         # OPT has no slack, so problems that differ only in that share one search.
         optimum_id = digest(_identity(columns | {"slack": 0.0}), data.hash)
-        search = posed | {"slack": 0.0}, min(config.threads), config.opt_time_limit
+        search = asked | {"slack": 0.0}, min(config.threads), config.opt_time_limit
         looks = item.drawing, item.unit, objective.item.sums
         info = ProblemInfo(data.hash, item.shape, scaled, preview_id, *looks, optimum_id)
         shared = {"problem_id": digest(identity, data.hash), "n": data.n, "d": data.d, **columns}

@@ -9,7 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from coreset_bench.model import Problem, Space, chunks
+from coreset_bench.model import PointSet, Problem, Space, chunks
+
+EDGES = "edge_lengths", "edge_ends", "edge_offsets"
 
 
 def data_hash(problem: Problem, columns: Sequence[str]) -> str:
@@ -36,12 +38,29 @@ def open_shared(folder: Path, space: Space, settings: dict[str, Any]) -> Problem
     """Building checks every value, so no trial pays for a page's first use."""
     arrays = {file.stem: np.load(file, mmap_mode="r") for file in folder.iterdir()}
     weights = arrays.get("weights")
-    problem = Problem.build(arrays["points"], space=space, weights=weights, **settings)
+    if "edge_lengths" in arrays:
+        from scipy.sparse import csr_array
+
+        parts = [np.array(arrays[name]) for name in EDGES]  # scipy wants them writable.
+        space = space.on(csr_array(tuple(parts), (len(parts[2]) - 1,) * 2))
+    problem = posed(PointSet(arrays["points"], weights, sites=arrays.get("sites")), space, settings)
     return replace(problem, source_rows=arrays.get("rows"))
+
+
+def posed(data: PointSet, space: Space, settings: dict[str, Any]) -> Problem:
+    """A graph's every node is a site, or else the `sites` are, unless the rows are to be."""
+    centers = settings.get("centers")
+    sites = None if centers == "points" else data.sites
+    settings = settings | ({"centers": "free"} if centers == "sites" else {})
+    return Problem.build(data.points, space=space, weights=data.weights, sites=sites, **settings)
 
 
 def _arrays(problem: Problem) -> dict[str, NDArray[Any]]:
     arrays = {"points": problem.points, "weights": problem.column, "rows": problem.source_rows}
+    if problem.sites_given:
+        arrays["sites"] = problem.sites
+    if (edges := problem.space.edges) is not None:
+        arrays |= dict(zip(EDGES, (edges.data, edges.indices, edges.indptr), strict=True))
     return {name: array for name, array in arrays.items() if array is not None}
 
 

@@ -101,12 +101,13 @@ class _CaseMaker:
         self._rng = np.random.default_rng(0)
         needs, blank = algorithm.needs, np.zeros((1, 1))
         objectives = objectives_of(algorithm)
+        kinds = [kind for kind in needs.centers if kind != "sites"]
         # Most claims are about γ = 1 and no fixed centres, so those come more often.
         extras = [(1.0, None)] * 3 + [(0.75, None)] * needs.outliers + [(1.0, blank)] * needs.fixed
         self.settings = [
             Case(blank, 1, space, None, fixed, objective, gamma, centers)
             for space, objective, centers, (gamma, fixed) in product(
-                spaces, objectives + objectives[:1], needs.centers, extras
+                spaces, objectives + objectives[:1], kinds, extras
             )
             if needs.takes_space(space)
         ]
@@ -159,4 +160,5 @@ def _usual_spaces() -> list[Space]:
     registry = load_registry()
     manhattan = Space("manhattan", lambda rows, center: abs(rows - center).sum(axis=1), metric=True)
     scaled = registry.space(registry.scaled_space(), base=defaults.SPACE)
-    return [*map(registry.space, registry.spaces.built_in()), scaled, manhattan]
+    measured = (registry.space(each) for each in registry.spaces.built_in() if not each.lookup)
+    return [*measured, scaled, manhattan]

@@ -103,6 +103,8 @@ class _AlgorithmSuite(_Suite):
 class _SpaceSuite(_Suite):
     def setup(self) -> None:
         space = load_registry().space(self.name, **self.given)
+        if space.lookup:  # This is how asv is told to skip.
+            raise NotImplementedError(f"{self.name} takes distances, and these cases are points")
         self.scored = _first_fit(load_registry().algorithm(defaults.SOLVER), [space], 30)
         self.large, k = _problem(ROWS, self.scored.k, space, self.scored.objective), self.scored.k
         self.centers = np.random.default_rng(0).uniform(1, 45, (k, space.center_width(2)))
@@ -133,7 +135,7 @@ class _DatasetSuite(_Suite):
 def _first_fit(algorithm: Algorithm, spaces: list[Space] | None = None, k: int = 5) -> Problem:
     registry, centers = load_registry(), algorithm.innermost.needs.centers[0]
     for objective, count in product(objectives_of(algorithm.innermost), (k, 1)):
-        usual = map(registry.space, registry.spaces.built_in())
+        usual = (registry.space(each) for each in registry.spaces.built_in() if not each.lookup)
         # Squares come first for the largest distance, and the default space for sums.
         first = EUCLIDEAN if objective.sums else CUBIC
         built_in = sorted(usual, key=lambda each: (not each.norm, each.scaled, each.norm != first))

@@ -40,6 +40,8 @@ class Case:
     @property
     def legal(self) -> bool:
         """The space takes these points."""
+        if self.space.lookup:  # Its checks make their own problem from the values.
+            return True
         try:
             return self.problem.n > 0
         except InputError:

@@ -10,11 +10,14 @@ from numpy.typing import ArrayLike
 from coreset_bench.model import Space
 from coreset_bench.model.inputs import as_points
 from coreset_bench.registry import load_registry
+from coreset_bench.testing import lookup_rules
 from coreset_bench.testing import space_rules as rules
 from coreset_bench.testing.algorithms import CASES
 from coreset_bench.testing.case import Case
 from coreset_bench.testing.inputs import Input, awkward_inputs, random_input
 from coreset_bench.testing.outcomes import TIMEOUT, Outcome, examine, require
+
+KERNEL, BRACKET = "has a kernel that agrees with its distance", "gets a true bracket on OPT"
 
 
 def check_space(
@@ -43,6 +46,10 @@ def space_outcomes(
         Case(rows, k, space, weights if space.scaled else None)
         for rows, k, weights in _inputs(points, cases // 2)
     ]
+    if space.lookup:
+        yield examine(KERNEL, lookup_rules.kernel_agrees, made, timeout)
+        yield examine(BRACKET, lookup_rules.bracket_is_true, made, timeout)
+        return
     outcome = examine("gives valid distances", rules.valid_distances, made, timeout)
     if not outcome.tried:
         outcome = replace(outcome, failure="it refuses every point set tried; give some it takes")
@@ -53,9 +60,9 @@ def space_outcomes(
         "counts weights as copies": rules.weights_are_copies,
         "is a metric, as it claims": rules.is_metric,
         "has the shape that it names": rules.has_its_shape,
-        "has a kernel that agrees with its distance": rules.kernel_agrees,
+        KERNEL: rules.kernel_agrees,
         "finds the best single centre": rules.one_center_is_best,
-        "gets a true bracket on OPT": rules.bracket_is_true,
+        BRACKET: rules.bracket_is_true,
         "has a fit whose bound is true": rules.fit_is_true,
     }.items():
         yield examine(check, rule, made, timeout)

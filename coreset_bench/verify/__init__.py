@@ -4,6 +4,7 @@ docs/certificates.md defines the file. Nothing in it is believed: it only says w
 
     reader.py         the file's arrays, each of the type, shape and range that is asked for
     spaces.py         the distances, with limits on their rounding
+    lookups.py        those that a matrix or a graph gives
     problem.py        the rows, their distances, and the bound that multipliers give
     statement.py      which problem the file is about, and what its centres cost
     check.py          that, and the argument's steps in turn

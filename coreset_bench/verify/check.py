@@ -1,7 +1,7 @@
 """From a certificate and the data to a cost and a lower bound."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -60,6 +60,10 @@ class Checked:
     argument: tuple[str, ...]
     assumptions: tuple[str, ...]
     """What was taken from plugins, if anything."""
+    n_sites: int | None = None
+    """Of the sites that were given."""
+    radius: float | None = None
+    """Of coverage."""
 
 
 def check(
@@ -69,15 +73,16 @@ def check(
     space: Space | None = None,
     objective: Objective | None = None,
     shortfall: float = SHORTFALL,
+    sites: Floats | None = None,
 ) -> Checked:
-    """`space` and `objective` are for a certificate that names a plugin's."""
+    """`space` is for a certificate that names a graph or a plugin's, and `objective` a plugin's."""
     if weights is not None and not weights.all():
         points, weights = points[weights > 0], weights[weights > 0]
-    require_same_data(file, points, weights)
+    require_same_data(file, points, weights, sites, space)
     try:
         with np.errstate(all="raise", under="ignore"):
             problem = stated_problem(file, points, weights, space, objective)
-            return _checked(file, problem, shortfall)
+            return _checked(file, replace(problem, sites=sites), shortfall)
     except (ArithmeticError, np.linalg.LinAlgError) as error:
         raise InputError(f"the certificate is not valid: its numbers give {error}") from None
 
@@ -92,13 +97,14 @@ def _checked(file: Certificate, problem: Problem, shortfall: float) -> Checked:
     is_rival = len(centers) <= problem.k and not slack
     require(not is_rival or lower <= cost * (1 + 1e-9), "its bound is above its centres' cost")
     space, objective, assumptions = problem.space, problem.objective, []
-    if space not in SPACES.values():
+    if space not in SPACES.values() and not space.paths:
         assumptions.append(f"the distance {space.name}" + ", as a metric" * space.metric)
-    if objective is not LARGEST and not objective.power:
+    if objective is not LARGEST and not objective.power and objective.radius is None:
         assumptions.append(f"the loss {objective.name}, and its doubling")
     measure = space.name, file.flag("scaled"), objective.name, objective.power, gamma, slack
     rest = problem.on_points, problem.fixed, steps, tuple(assumptions)
-    return Checked(cost, min(lower, claim), centers, problem.k, *measure, *rest)
+    more = None if problem.sites is None else len(problem.sites), objective.radius
+    return Checked(cost, min(lower, claim), centers, problem.k, *measure, *rest, *more)
 
 
 def _lower_bound(
@@ -108,9 +114,13 @@ def _lower_bound(
         return 0.0
     require(problem.k > 0 and len(set(steps)) == len(steps), "its argument is malformed")
     is_largest = problem.objective is LARGEST
-    if len(steps) > 1 and steps[0] in (("angles",) if is_largest else reductions.STEPS):
-        simpler, implied = reductions.STEPS[steps[0]](problem, file)
-        claim = float(file.floats("inner_claim", low=0)) if steps[0] == "angles" else math.inf
+    known = reductions.FOR_LARGEST if is_largest else reductions.FOR_SUMS
+    if len(steps) > 1 and steps[0] in known:
+        simpler, implied = known[steps[0]](problem, file)
+        if steps[0] in ("angles", "covering"):
+            claim = float(file.floats("inner_claim", low=0))
+        elif steps[0] != "widened":
+            claim = math.inf
         return implied(_lower_bound(simpler, file, steps[1:], claim))
     proofs = REFUTATIONS if is_largest else BOUNDS
     require(len(steps) == 1 and steps[0] in proofs, "its argument is not one for this objective")

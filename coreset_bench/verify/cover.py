@@ -86,7 +86,10 @@ def _needed(sets: sparse.csr_array, multipliers: Floats) -> int:
 def _sets(problem: Problem, file: Certificate, radius: float) -> tuple[Problem, sparse.csr_array]:
     """The witness is rows or cells. A cell counts as held if any of its rows could be."""
     kind, cells, spreads = file.text("candidates"), problem, np.broadcast_to(0.0, problem.n)
-    require(problem.space.metric or (kind == "sites" and "cells" not in file), "it needs a metric")
+    require(
+        problem.space.metric or (kind in ("sites", "listed") and "cells" not in file),
+        "it needs a metric",
+    )
     if "cells" in file:
         middles = file.places("cells", problem.d)
         labels = file.integers("labels", problem.n, below=len(middles))
@@ -98,11 +101,16 @@ def _sets(problem: Problem, file: Certificate, radius: float) -> tuple[Problem, 
         cells = replace(problem, points=middles, weights=weights, scales=scales, fixed=middles[:0])
     witness = cells.take(rows := file.rows("witness", cells.n))
     witness.require_beyond_fixed(radius)
-    require(witness.n <= MAX_ROWS and witness.weights.all(), "its witness is too large, or empty")
+    fits = witness.n <= MAX_ROWS or kind == "listed"
+    require(fits and witness.weights.all(), "its witness is too large, or empty")
     reaches = (radius / witness.scales + spreads[rows]) * (1 + rounding(0))
     if kind == "sites":  # Each is a row, and so within its cell's spread of that middle.
         require(problem.on_points, "its centres need not be rows")
         return witness, candidates.around(cells.points, spreads, witness, reaches)
+    if kind == "listed":
+        require(problem.sites is not None, "its centres need not be sites")
+        sites = np.asarray(problem.sites)
+        return witness, candidates.around(sites, np.zeros(len(sites)), witness, reaches)
     if kind == "rows":  # A centre is within reach of each row that it holds.
         ranks = -witness.scales
         return witness, candidates.around(witness.points, reaches, witness, reaches, ranks)

@@ -14,12 +14,15 @@ from coreset_bench.verify.reader import Certificate, Floats, require
 from coreset_bench.verify.spaces import EUCLIDEAN
 
 WEIGH, LEAF = -1, -2
+LARGE = 1e250  # For a row that nothing reaches. Any multiplier will do, but not infinity.
 MAX_PART_ROWS, MAX_NODES = 20_000, 200_000
 
 
 def profits(problem: Problem, sites: Floats, multipliers: Floats) -> Floats:
-    found, power = np.zeros(len(sites)), problem.objective.power
+    found, power, radius = np.zeros(len(sites)), problem.objective.power, problem.objective.radius
     reaches = (multipliers / problem.masses) ** (1 / power) if power else np.full(problem.n, np.inf)
+    if radius is not None and (multipliers <= problem.weights).all():
+        reaches = radius / problem.scales
     for some, rows, table in problem.near(sites, reaches) if len(sites) else ():
         losses = problem.objective.loss(table * problem.scales[rows, None])
         own = (multipliers[rows] / problem.weights[rows])[:, None]
@@ -30,10 +33,14 @@ def profits(problem: Problem, sites: Floats, multipliers: Floats) -> Floats:
 def on_sites(problem: Problem, file: Certificate, claim: float) -> float:
     """The tree is in depth-first order. A site's number splits a node: closed first, then open.
 
-    Weighing a node bounds it, and closes the sites that are in no solution below the claim.
+    Weighing a node bounds it, and closes the sites that are in no solution below the claim. Where
+    every cost is a whole number, so is the optimum, and bounds round up.
     """
-    require(problem.on_points, "its centres need not be rows")
-    sites = np.unique(np.asarray(problem.points, float), axis=0)
+    require(problem.on_points or problem.sites is not None, "its centres need not be sites")
+    sites = np.unique(
+        np.asarray(problem.points if problem.on_points else problem.sites, float), axis=0
+    )
+    rounded = np.ceil if problem.has_whole_costs else np.asarray
     tree = file.tree(MAX_NODES, LEAF, len(sites))
     weighings = iter(file.floats("multipliers", tree.count(WEIGH), problem.n, low=0))
     waiting, least = [(problem, np.arange(len(sites)), 0.0)], claim
@@ -43,20 +50,19 @@ def on_sites(problem: Problem, file: Certificate, claim: float) -> float:
         if number == LEAF:
             if node.k == 0 or len(allowed) <= node.k:  # There is no choice left.
                 every = np.vstack([node.fixed, sites[allowed[: node.k]]])
-                is_empty = not len(every)
+                only = replace(node, fixed=every)
                 bound = (
-                    math.inf
-                    if is_empty
-                    else max(bound, replace(node, fixed=every).bound(np.full(node.n, np.inf), 0))
+                    max(bound, only.bound(np.full(node.n, LARGE), 0)) if len(every) else math.inf
                 )
-            least = min(least, bound)
+            least = min(least, float(rounded(bound)))
             continue
         require(node.k > 0, "its tree opens too many sites")
         if number == WEIGH:
             gains = profits(node, sites[allowed], multipliers := next(weighings))
             best = np.sort(np.append(gains, np.zeros(min(node.k, len(sites)))))[-node.k :]
             found = node.bound(multipliers, best.sum())
-            waiting.append((node, allowed[found + best[0] - gains < claim], max(bound, found)))
+            useful = rounded(found + best[0] - gains) < claim
+            waiting.append((node, allowed[useful], max(bound, found)))
         else:
             opened = replace(node, k=node.k - 1, fixed=np.vstack([node.fixed, sites[number]]))
             waiting += [(each, allowed[allowed != number], bound) for each in (opened, node)]
@@ -69,6 +75,7 @@ def relaxed(problem: Problem, file: Certificate, claim: float) -> float:
 
     In k-means, a row drawn by mass from a cluster doubles that cluster's cost on average.
     """
+    require(problem.space.metric, "a relaxed bound needs a metric")
     is_kmeans = problem.space is EUCLIDEAN and problem.objective.power == 2
     factor = 2 if is_kmeans else problem.objective.doubling
     sizes = part_sizes(problem, file, MAX_PART_ROWS)

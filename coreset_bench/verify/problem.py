@@ -21,10 +21,16 @@ class Objective(NamedTuple):
     """loss(2r) ≤ doubling · loss(r)."""
     power: float = 0.0
     """The loss is this power of the distance, unless that is 0."""
+    radius: float | None = None
+    """The loss is 0 up to this distance, and 1 beyond."""
 
     @classmethod
     def of_power(cls, z: float) -> "Objective":
         return cls("power", np.errstate(over="ignore")(lambda distances: distances**z), 2**z, z)
+
+    @classmethod
+    def of_coverage(cls, radius: float) -> "Objective":
+        return cls("coverage", lambda distances: (distances > radius) * 1.0, np.inf, radius=radius)
 
 
 LARGEST = Objective("max", lambda distances: distances, 2.0)
@@ -44,6 +50,8 @@ class Problem:
     """Centres must be rows."""
     outliers: float
     """The weight that a cost may leave out, rounded up."""
+    sites: Floats | None = None
+    """Centres must be among these."""
 
     @property
     def n(self) -> int:
@@ -64,12 +72,26 @@ class Problem:
         least = max(SHORTEST ** (self.objective.power or 2), 1e-307)
         return float(least * (self.masses.sum() + self.weights.sum()))
 
+    @property
+    def has_whole_costs(self) -> bool:
+        factors, paths = [self.weights], self.space.paths
+        if self.objective.radius is None:
+            if not (self.space.is_lookup and self.objective.power):
+                return False
+            lengths = (
+                [paths.edges.data] if paths else np.array_split(self.points, 1 + self.n // 999)
+            )
+            factors += [self.scales, np.array(self.objective.power), *lengths]
+        return all((each == each.round()).all() for each in factors)
+
     def take(self, rows: Indices) -> "Problem":
         points = np.asarray(self.points[rows], float)
         return replace(self, points=points, weights=self.weights[rows], scales=self.scales[rows])
 
     def distances(self, centers: Floats) -> Floats:
         """Each row's scaled distance to the nearest centre; infinite if there is none."""
+        if self.space.paths and len(centers):
+            return self.space.paths.nearest(self.points, centers) * self.scales
         if self.space in NORMS and len(centers) > 2 ** (self.d + 4):
             nearest = KDTree(centers).query(self.points, p=np.inf if self.space is LINF else 2)[0]
             return np.asarray(nearest * self.scales)
@@ -94,6 +116,9 @@ class Problem:
 
         Their table comes too. In a metric, a row far from one centre is far from those near it.
         """
+        if self.space.paths:
+            yield from self.space.paths.near(self.points, centers, reaches.max() * (1 + 1e-12))
+            return
         sifts = self.space.metric and self.n > 2000
         order = KDTree(centers[:, :8]).indices if sifts else np.arange(len(centers))
         rows, step = np.arange(self.n), 64 + TABLE_CELLS // self.n

@@ -128,3 +128,7 @@ def checksum(values: Floats | None) -> int:
     for part in [] if values is None else np.array_split(values, 1 + values.size // 2**18):
         total = zlib.crc32(np.ascontiguousarray(part, "<f8").data, total)
     return total
+
+
+def edges_checksum(edges: Any) -> list[int]:
+    return [checksum(each) for each in (edges.indptr, edges.indices, edges.data)]

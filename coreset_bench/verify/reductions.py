@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from coreset_bench.verify import candidates
 from coreset_bench.verify.problem import LARGEST, Objective, Problem, moves
 from coreset_bench.verify.reader import Certificate, require
 from coreset_bench.verify.spaces import (
@@ -18,6 +19,8 @@ from coreset_bench.verify.spaces import (
     unit_vectors,
 )
 
+MAX_RIM_ROWS = 12_000
+
 Step = tuple[Problem, Callable[[float], float]]
 
 
@@ -26,7 +29,7 @@ def projected(problem: Problem, file: Certificate) -> Step:
     require(problem.space in NORMS, "only a norm can be projected")
     axes = file.rows("axes", problem.d)
     points, fixed = problem.points[:, axes], problem.fixed[:, axes]
-    return replace(problem, points=points, fixed=fixed, on_points=False), float
+    return replace(problem, points=points, fixed=fixed, on_points=False, sites=None), float
 
 
 def merged(problem: Problem, file: Certificate) -> Step:
@@ -79,7 +82,9 @@ def chords(problem: Problem, file: Certificate) -> Step:
         problem.space is SPHERE and problem.objective.power, "chords need the sphere and a power"
     )
     points, fixed = (EARTH_KM * unit_vectors(each) for each in (problem.points, problem.fixed))
-    simpler = replace(problem, points=points, fixed=fixed, space=EUCLIDEAN, on_points=False)
+    simpler = replace(
+        problem, points=points, fixed=fixed, space=EUCLIDEAN, on_points=False, sites=None
+    )
     return simpler, _less_the_move(
         problem, problem.masses.sum() * SPHERE.noise**problem.objective.power
     )
@@ -100,7 +105,13 @@ def angles(problem: Problem, file: Certificate) -> Step:
     )
     objective = LARGEST if is_largest else Objective.of_power(2 * z)
     flat = replace(
-        problem, points=points, fixed=fixed, scales=scales, space=EUCLIDEAN, objective=objective
+        problem,
+        points=points,
+        fixed=fixed,
+        scales=scales,
+        space=EUCLIDEAN,
+        objective=objective,
+        sites=None,
     )
     mass, drift = 1 if is_largest else flat.masses.sum(), rounding(problem.d)
     is_free = not (problem.on_points or len(fixed))
@@ -137,4 +148,35 @@ def holder(problem: Problem, file: Certificate) -> Step:
     return simpler, lambda lower: (lower ** (1 / p) / norm) ** z
 
 
-STEPS = {step.__name__: step for step in (projected, merged, snapped, chords, angles, holder)}
+def covering(problem: Problem, file: Certificate) -> Step:
+    """A radius is too small if the weight that it must leave out is above the outlier budget."""
+    radius = float(file.floats("claim", low=0))
+    simpler = replace(problem, objective=Objective.of_coverage(radius), outliers=0.0)
+    return simpler, lambda lower: radius * (lower > problem.outliers)
+
+
+def widened(problem: Problem, file: Certificate) -> Step:
+    """Sites with a wider radius, one of which holds whatever rows a free centre does."""
+    radius, width = problem.objective.radius, float(file.floats("width", low=0))
+    require(radius is not None and problem.space.metric, "only coverage in a metric is widened")
+    rows, reaches = problem.take(np.arange(problem.n)), (radius or 0) / problem.scales
+    if file.text("anchors") == "rows":  # The row of least reach is within twice that of the others.
+        sites = rows.points
+        require(width >= 2 * (radius or 0) * (1 + rounding(0)), "its radius is not doubled")
+    else:
+        sites = file.places("places", problem.d)
+        require(problem.n <= MAX_RIM_ROWS, "it has too many rows for their rims")
+        held = candidates.around(sites, np.zeros(len(sites)), rows, width / problem.scales)
+        sets = candidates.on_rims(rows, reaches * (1 + rounding(0)))
+        for some in (sets[at : at + 256] for at in range(0, sets.shape[0], 256)):
+            shared = (some @ held.T).max(axis=1).toarray().ravel()
+            require((shared == some.sum(axis=1)).all(), "no site holds what one ball can")
+    return replace(
+        problem, sites=sites, on_points=False, objective=Objective.of_coverage(width)
+    ), float
+
+
+FOR_SUMS = {
+    step.__name__: step for step in (projected, merged, snapped, chords, angles, holder, widened)
+}
+FOR_LARGEST = {step.__name__: step for step in (angles, covering)}

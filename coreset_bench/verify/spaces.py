@@ -6,8 +6,10 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 from scipy.spatial.distance import cdist
 
+from coreset_bench.verify.lookups import Paths, columns
 from coreset_bench.verify.reader import Floats, require
 
 EARTH_KM = 6371.0088
@@ -25,6 +27,14 @@ class Space(NamedTuple):
     metric: bool = True
     noise: float = 0.0
     """A limit on the error that a distance has however short it is."""
+
+    @property
+    def paths(self) -> Paths | None:
+        return self.table if isinstance(self.table, Paths) else None
+
+    @property
+    def is_lookup(self) -> bool:
+        return self is MATRIX or self.paths is not None
 
     def at_least(self, points: Floats, centers: Floats) -> Floats:
         table = self.table(np.asarray(points, float), np.asarray(centers, float))
@@ -97,11 +107,19 @@ HYPERPLANE = Space("hyperplane", _to_hyperplane, metric=False)
 SUBSPACE = Space("subspace", _to_subspace, metric=False)
 REGRESSION = Space("regression", _residuals, metric=False)
 NORMS, FLATS = (EUCLIDEAN, LINF), (HYPERPLANE, SUBSPACE, REGRESSION)
-SPACES = {space.name: space for space in (*NORMS, L1, COSINE, SPHERE, *FLATS)}
+MATRIX = Space("matrix", columns, metric=False)
+SPACES = {space.name: space for space in (*NORMS, L1, COSINE, SPHERE, MATRIX, *FLATS)}
+GRAPHS = "graph", "digraph"
+
+
+def on_edges(name: str, edges: csr_array) -> Space:
+    return Space(name, Paths(edges, name == GRAPHS[1]), metric=False)
 
 
 def is_center_width(space: Space, d: int, width: int) -> bool:
     widths = {HYPERPLANE: [d + 1], SUBSPACE: range(d, d * d, d), REGRESSION: [d - 1, d]}
+    if space.is_lookup:
+        return width == 1
     if not space.metric and space not in SPACES.values():  # A plugin's centres need not be points.
         return True
     return width in widths.get(space, [d]) and (space is not SPHERE or d == 2)

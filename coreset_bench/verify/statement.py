@@ -7,11 +7,17 @@ import numpy as np
 
 from coreset_bench.errors import InputError
 from coreset_bench.verify.problem import LARGEST, Objective, Problem, quantile
-from coreset_bench.verify.reader import Certificate, Floats, checksum, require
+from coreset_bench.verify.reader import Certificate, Floats, checksum, edges_checksum, require
 from coreset_bench.verify.spaces import FLATS, SPACES, Space, is_center_width
 
 
-def require_same_data(file: Certificate, points: Floats, column: Floats | None) -> None:
+def require_same_data(
+    file: Certificate,
+    points: Floats,
+    column: Floats | None,
+    sites: Floats | None,
+    space: Space | None,
+) -> None:
     n, d, of_points, of_column = file.integers("data", 4, below=2**62)
     if (n, d) != points.shape:
         found = f"{len(points):,} × {points.shape[1]:,}"
@@ -21,6 +27,13 @@ def require_same_data(file: Certificate, points: Floats, column: Floats | None) 
     if of_column != checksum(column):
         needs = "weights, and none are given" if column is None else "other weights, or none"
         raise InputError(f"the certificate is for points with {needs}")
+    if ("sites" in file) != (sites is not None):
+        kind = "with sites, and none are given" if sites is None else "without sites"
+        raise InputError(f"the certificate is for a problem {kind}")
+    if sites is not None and not file.states({"sites": [len(sites), checksum(sites)]}):
+        raise InputError("the certificate is for other sites, or for these in another order")
+    if space and space.paths and not file.states({"edges": edges_checksum(space.paths.edges)}):
+        raise InputError("the certificate is for another graph")
 
 
 def stated_problem(
@@ -33,6 +46,8 @@ def stated_problem(
     space = SPACES.get(file.text("distance"), space)
     power = Objective.of_power(float(file.floats("power", low=1, high=100)))
     objective = {"max": LARGEST, "power": power}.get(file.text("loss"), objective)
+    if file.text("loss") == "within":
+        objective = Objective.of_coverage(float(file.floats("radius", low=0)))
     if not (space and objective):
         raise InputError("the certificate needs a plugin's space or objective, and has none")
     ones = np.broadcast_to(1.0, len(points))
@@ -41,6 +56,7 @@ def stated_problem(
     k, fixed = int(file.integers("k", below=10**7)), file.places("fixed", None)
     on_points, d, width = file.flag("on_points"), points.shape[1], fixed.shape[1]
     fits = is_center_width(space, d, width) and not (on_points and (width != d or space in FLATS))
+    fits &= not space.is_lookup or ("sites" in file and not on_points)
     require(fits, "its centres have the wrong number of columns")
     kept, allowance = _kept_weight(weights, gamma := float(file.floats("gamma", low=0, high=1)), 0)
     outliers = float(weights.sum()) - kept + allowance if gamma < 1 else 0.0
@@ -50,9 +66,10 @@ def stated_problem(
 def stated_centers(file: Certificate, problem: Problem) -> Floats:
     centers = file.places("centers", problem.fixed.shape[1])
     require(len(centers) + len(problem.fixed), "it has no centres")
-    if problem.on_points:
-        rows = file.integers("center_rows", len(centers), below=problem.n)
-        require((problem.points[rows] == centers).all(), "a centre is not one of the points")
+    if (places := problem.points if problem.on_points else problem.sites) is not None:
+        rows = file.integers("center_rows", len(centers), below=len(places))
+        kind = "points" if problem.on_points else "sites"
+        require(np.array_equal(places[rows], centers), f"a centre is not one of the {kind}")
     return centers
 
 

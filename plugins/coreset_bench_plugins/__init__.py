@@ -6,7 +6,7 @@ from pkgutil import iter_modules
 from typing import TypeVar
 
 from coreset_bench.model import Algorithm, Dataset, Objective, Space, hookimpl
-from coreset_bench_plugins.objectives import MAX, POWER, SUM, SUM_SQUARES
+from coreset_bench_plugins.objectives import COVERAGE, MAX, POWER, SUM, SUM_SQUARES
 
 Item = TypeVar("Item")
 
@@ -18,7 +18,7 @@ def coreset_bench_spaces() -> Iterable[Space]:
 
 @hookimpl
 def coreset_bench_objectives() -> Iterable[Objective]:
-    return MAX, SUM, SUM_SQUARES, POWER
+    return MAX, SUM, SUM_SQUARES, POWER, COVERAGE
 
 
 @hookimpl

@@ -14,7 +14,12 @@ def power(z: Annotated[float, Range(1, MAX_POWER)]) -> Objective:
     return Objective("power", power=z, configure=power, example={"z": 3})
 
 
+def coverage(radius: Annotated[float, Range(0)]) -> Objective:
+    """The weight that lies beyond a radius of every centre: maximal covering."""
+    return Objective("coverage", within=radius, configure=coverage, example={"radius": 1})
+
+
 MAX = Objective("max", power=1, sums=False, about="The largest distance: k-center.")
 SUM = Objective("sum", power=1, about="The sum of the distances: k-median.")
 SUM_SQUARES = Objective("sum_squares", power=2, about="The sum of their squares: k-means.")
-POWER = power(2)
+POWER, COVERAGE = power(2), coverage(1)

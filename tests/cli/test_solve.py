@@ -270,5 +270,6 @@ def test_the_output_says_when_no_time_was_left_and_blames_no_proof():
         assert "no time was left to improve on it" in words
         assert "proof's" not in words
     assert "proof's" not in invoke("solve wide.npy -k 20 --algorithm gonzalez").stdout
-    stalled = invoke("solve wide.npy -k 2 --objective sum --space linf --param work=5")
+    np.save("apart.npy", np.load("wide.npy")[:300] + np.arange(300)[:, None] % 2 * 50)
+    stalled = invoke("solve apart.npy -k 2 --objective sum --space linf --param work=1")
     assert "proof's" in stalled.stdout

@@ -10,7 +10,7 @@ toolkit.py   which of those, and which one-centre solver, a space's offers allow
 fewest.py    the fewest centres for a radius, by bisection on k
 """
 
-from coreset_bench.optimum.kcenter.fewest import fewest_centers, first_cover
+from coreset_bench.optimum.kcenter.fewest import Bisection
 from coreset_bench.optimum.kcenter.solve import solve_kcenter
 
-__all__ = ["fewest_centers", "first_cover", "solve_kcenter"]
+__all__ = ["Bisection", "solve_kcenter"]

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from coreset_bench.errors import InputError, Unfit
+from coreset_bench.errors import InputError
 from coreset_bench.kernels.plain import joined
 from coreset_bench.model import Floats, Indices, Problem
 from coreset_bench.model.argument import Argument
@@ -29,53 +29,43 @@ from coreset_bench.primitives.sampling import (
 FIRST_EFFORT = 2e7
 
 
-def fewest_centers(
-    problem: Problem, radius: float, budget: Budget, rng: np.random.Generator | None = None
-) -> Bracket:
-    """`problem.k` is ignored, and the bracket has `at_least` in place of a bound on the cost.
-
-    Its cost is above the radius only if Ctrl-C came before the first cover was complete.
-    """
-    if problem.objective.sums or problem.family:
-        other = problem.objective if problem.objective.sums else f"one in {problem.space.name}"
-        raise Unfit(f"a radius needs the largest distance between points as the cost, not {other}")
-    none = np.empty((0, problem.d))
-    if problem.fixed is not None and (cost := problem.cost(none)) <= radius:
-        return Bracket(problem, none, 0.0, cost, ending="proved", at_least=0)
-    rng = rng or np.random.default_rng(0)
-    bisection = _Bisection(replace(problem, k=MAX_K), radius, budget, rng)
-    best = bisection.cover.run(bisection.first_cover, bisection.improve)
-    ending, count = best.ending, len(best.centers)
-    if best.upper <= radius:
-        checked_bound(bisection.at_least, count, "fewest centres")
-    if ending != "interrupted" and bisection.at_least == count:
-        ending = "proved"
-    elif ending == "proved":  # A cost of 0 closes the bracket on the cost, not on the count.
-        ending = "finished"
-    found = Bracket(problem, best.centers, 0.0, best.upper, ending=ending)
-    arguments = tuple(replace(each, bound=radius) for each in bisection.arguments)
-    return replace(found, at_least=bisection.at_least, arguments=arguments)
-
-
-def first_cover(problem: Problem, radius: float, rng: np.random.Generator) -> Bracket:
-    """The first answer of `fewest_centers` alone: rows, in farthest-first order."""
-    return replace(fewest_centers(problem, radius, Budget(seconds=0), rng), ending=None)
-
-
-class _Bisection:
+class Bisection:
     """Bisects on k between a proven count and the best cover, with more effort each time round."""
 
     def __init__(
         self, problem: Problem, radius: float, budget: Budget, rng: np.random.Generator
     ) -> None:
-        self.problem, self.radius, self.budget, self.rng = problem, radius, budget, rng
-        self.cover = Incumbent(problem, budget)
+        self.asked, self.problem = problem, replace(problem, k=MAX_K)
+        self.radius, self.budget, self.rng = radius, budget, rng
+        self.cover = Incumbent(self.problem, budget)
         self.cover.bracket = replace(self.cover.bracket, at_least=1)
         self.at_least = 1
         self.arguments: list[Argument] = []
         """That one centre fewer does not cover."""
         self.picks: tuple[Indices, Floats] | None = None
         """The farthest-first traversal, whose first k rows are the floor at any k."""
+
+    def run(self) -> Bracket:
+        problem, radius = self.asked, self.radius
+        none = np.empty((0, problem.center_width))
+        if problem.fixed is not None and (cost := problem.cost(none)) <= radius:
+            return Bracket(problem, none, 0.0, cost, ending="proved", at_least=0)
+        best = self.cover.run(self._floor, self.improve)
+        ending, count = best.ending, len(best.centers)
+        if best.upper <= radius:
+            checked_bound(self.at_least, count, "fewest centres")
+        if ending != "interrupted" and self.at_least == count:
+            ending = "proved"
+        elif ending == "proved":  # A cost of 0 closes the bracket on the cost, not on the count.
+            ending = "finished"
+        found = Bracket(problem, best.centers, 0.0, best.upper, ending=ending)
+        arguments = tuple(replace(each, bound=radius) for each in self.arguments)
+        return replace(found, at_least=self.at_least, arguments=arguments)
+
+    def _floor(self) -> None:
+        self.first_cover()
+        if self.cover.upper > self.radius:
+            raise InputError(f"a radius of {self.radius:g} takes more than {MAX_K:,} centres")
 
     def first_cover(self) -> None:
         problem = self.problem
@@ -87,8 +77,6 @@ class _Bisection:
                 apart = sharing_radii(problem, rows, radii) > self.radius * SAFETY
                 self.at_least = max(int(apart.sum()), 1)
                 self.arguments = [traversed(problem, rows[: self.at_least], self.radius)]
-        if self.cover.upper > self.radius:
-            raise InputError(f"a radius of {self.radius:g} takes more than {MAX_K:,} centres")
 
     def improve(self) -> None:
         budget, effort = self.budget, FIRST_EFFORT
@@ -96,7 +84,7 @@ class _Bisection:
             hard: list[int] = []
             spent = budget.spent
             while not budget.exhausted and (k := self._next_k(hard)):
-                if not self._settles(k, budget.part(effort)):
+                if not self.settles(k, budget.part(effort)):
                     hard.append(k)
             if budget.spent - spent < effort:  # More effort would go unused.
                 break
@@ -122,7 +110,7 @@ class _Bisection:
             if len(centers):
                 self.cover.offer(centers[:MAX_K], problem.cost(centers[:MAX_K]))
 
-    def _settles(self, k: int, budget: Budget) -> bool:
+    def settles(self, k: int, budget: Budget) -> bool:
         """Whether k centres are found to cover, or proved not to."""
         found = Incumbent(replace(self.problem, k=k), budget)
         try:

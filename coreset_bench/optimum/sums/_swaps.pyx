@@ -15,7 +15,8 @@ def write_costs(const double[:, ::1] losses, const double[:] weights, double[:, 
         for band in range(0, n, 64):
             for column in range(losses.shape[1]):
                 for row in range(band, min(band + 64, n)):
-                    costs[column, row] = weights[row] * losses[row, column]
+                    # An infinite cost would make a profit NaN.
+                    costs[column, row] = min(weights[row] * losses[row, column], 1e307)
 
 
 cdef class Service:

@@ -77,7 +77,7 @@ def _round(
     if held[0] < 0:  # A summary's centres may stand on sites that are none of its rows.
         return None
     sites = np.union1d(held, sites)
-    reach = _seconds(problem, centers, distances, rng)
+    reach = second_distances(problem, centers, distances, rng)
     limits = problem.objective.losses(reach) * problem.weights
     paid = problem.objective.losses(distances) * problem.weights
     ceilings, caps = limits + UNLISTED * np.maximum(limits - paid, 0), fixed_costs(problem)
@@ -132,7 +132,7 @@ def _promising(
     return np.union1d(order[2 * ranks < per_center], drawn)
 
 
-def _seconds(
+def second_distances(
     problem: Problem, centers: Floats, distances: Floats, rng: np.random.Generator
 ) -> Floats:
     """At least each row's distance to its second centre: the farther of those to two halves."""

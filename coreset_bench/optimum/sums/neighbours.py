@@ -42,11 +42,10 @@ class Neighbours:
         self._by_cell = np.argsort(self._rows.labels, kind="stable")
         self._counts = np.bincount(self._rows.labels, minlength=len(self._rows.pivots))
 
-    def groups(self, chosen: Indices, limits: Floats) -> Iterator[tuple[Indices, Indices]]:
-        """Places in `chosen`, with every row that may cost less than its limit at one of them."""
+    def groups(self, chosen: Indices, reaches: Floats) -> Iterator[tuple[Indices, Indices]]:
+        """Places in `chosen`, with every row that may have one of them within its reach."""
         problem, rows, sites = self.problem, self._rows, self._sites
         pairwise, ends = problem.space.passes.pairwise, np.cumsum(self._counts)
-        reaches = (limits / problem.masses) ** (1 / (problem.objective.power or 1))
         widest = _largest_by(rows.labels, reaches, len(rows.pivots)) + rows.radii
         order = np.argsort(sites.labels[chosen], kind="stable")
         cells, firsts = np.unique(sites.labels[chosen[order]], return_index=True)

@@ -34,7 +34,7 @@ def solve_sums(
     incumbent = Incumbent(problem, budget)
     floor, pieces = partial(lay_floor, incumbent, rng), partial(_search, incumbent, bounds, rng)
     found = incumbent.run(floor, pieces)
-    _refuse_underflow(found)
+    refuse_underflow(found)
     return replace(found, centers=found.centers[np.lexsort(found.centers.T[2::-1])], nearest=None)
 
 
@@ -54,6 +54,10 @@ def _search(
 
 def settled_centers(problem: Problem, rng: np.random.Generator, effort: float = 1.0) -> Bracket:
     """The solver's first answer, and its first swaps if centres are rows, with no bound."""
+    if problem.is_location:
+        from coreset_bench.optimum.sites import settled_sites  # It is built on this package.
+
+        return settled_sites(problem, rng, effort)
     incumbent = Incumbent(problem, Budget(steps=0))
 
     def swap() -> None:
@@ -61,7 +65,7 @@ def settled_centers(problem: Problem, rng: np.random.Generator, effort: float = 
             pass
 
     found = incumbent.run(partial(lay_floor, incumbent, rng, effort), swap)
-    _refuse_underflow(found)
+    refuse_underflow(found)
     return replace(found, ending=None)
 
 
@@ -69,10 +73,12 @@ def find_centers(problem: Problem, rng: np.random.Generator) -> Floats:
     """Good centres from a short counted search, with no work spent on lower bounds."""
     if problem.family:
         return solve_family(problem).centers
+    if problem.is_location:
+        return settled_centers(problem, rng).centers
     return solve_sums(problem, Budget(steps=QUICK_ROUNDS * round_steps(problem)), rng, ()).centers
 
 
-def _refuse_underflow(found: Bracket) -> None:
+def refuse_underflow(found: Bracket) -> None:
     """A cost that has vanished in a high power would pass for a perfect answer."""
     problem = found.problem
     if (power := problem.objective.power or 1) <= 2 or found.upper >= LEAST_COST:

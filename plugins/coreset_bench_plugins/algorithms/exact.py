@@ -33,6 +33,5 @@ def _budget(time_limit: float | None, work: float) -> Budget:
     return Budget(seconds=time_limit, interruptible=True)
 
 
-EXACT = Algorithm(
-    "exact", exact, Needs(fixed=True, families=True, float16=True), Claims(beta=1), cover=cover
-)
+_NEEDS = Needs(centers=("free", "points", "sites"), fixed=True, families=True, float16=True)
+EXACT = Algorithm("exact", exact, _NEEDS, Claims(beta=1), cover=cover)

@@ -19,4 +19,5 @@ def kmeans(
     return Centers.of(settled_centers(problem, rng, effort))
 
 
-KMEANS = Algorithm("kmeans", kmeans, Needs(SUMS, fixed=True, float16=True), Claims(beta=1))
+_NEEDS = Needs(SUMS, centers=("free", "points", "sites"), fixed=True, float16=True)
+KMEANS = Algorithm("kmeans", kmeans, _NEEDS, Claims(beta=1))

@@ -26,8 +26,9 @@ def test_the_lists_leave_out_no_row_below_its_limit(monkeypatch, space, objectiv
     sites, chosen = np.asarray(problem.points[:300]), rng.permutation(300)[:200]
     costs = unit_costs(problem, sites[chosen]) * problem.weights
     limits = np.quantile(costs, 0.03, axis=0) * rng.random(400)
+    reaches = (limits / problem.masses) ** (1 / problem.objective.power)
     listed = np.zeros(costs.shape, int)
-    for places, rows in neighbours.Neighbours(problem, sites, rng).groups(chosen, limits):
+    for places, rows in neighbours.Neighbours(problem, sites, rng).groups(chosen, reaches):
         listed[np.ix_(places, rows)] += 1
     assert (listed[costs < limits] == 1).all()
     assert listed.max() == 1

@@ -6,23 +6,25 @@ candidate's profit with `SiteCosts.profits`.
 
 import math
 from collections.abc import Generator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from coreset_bench.model import Floats, Indices, Problem
 from coreset_bench.optimum.incumbent import Incumbent
 from coreset_bench.optimum.scheduler import Task
+from coreset_bench.optimum.sums.bounds._offers import Ascent
 from coreset_bench.optimum.sums.bounds.multipliers import FIRST_STEP_SIZE, Multipliers
 from coreset_bench.optimum.sums.bounds.site_costs import SiteCosts
 from coreset_bench.optimum.sums.bounds.trail import Trail
 from coreset_bench.optimum.sums.costs import MAX_COSTS, open_service, service_steps
 from coreset_bench.optimum.sums.local_search import settle
 from coreset_bench.primitives.sampling import largest
-from coreset_bench.primitives.work import CALL_STEPS
+from coreset_bench.primitives.work import CALL_STEPS, pass_steps
 
 EPOCH_STEPS = 50
 DECAY = 0.99
+DECAYS = np.cumprod([1.0] + [DECAY] * (EPOCH_STEPS - 1)).reshape(-1, 10)
 CORE_ENTRIES = 150  # For each row, in the lists of one epoch.
 
 
@@ -52,9 +54,13 @@ class Subproblem:
 
 
 def ascend(
-    node: Subproblem, candidates: SiteCosts, rng: np.random.Generator, copies: int = 1
+    node: Subproblem,
+    candidates: SiteCosts,
+    rng: np.random.Generator,
+    copies: int = 1,
+    enough: float = math.inf,
 ) -> Generator[float, None, Multipliers]:
-    """The best multipliers of an epoch of steps. A candidate may open `copies` times."""
+    """The best multipliers of an epoch of steps, or the first whose bound is above `enough`."""
     n, multipliers = candidates.problem.n, node.multipliers
     limits = multipliers.limits(node.step_size)
     order, capacity = _by_promise(node, candidates, rng), max(2**21, CORE_ENTRIES * n)
@@ -62,25 +68,21 @@ def ascend(
         order, capacity = order[: int(capacity / (node.entries or 2 * n / node.k))], 3 * capacity
     offers, places = yield from candidates.offers(node.allowed[order], limits, capacity)
     node.entries = 1 + offers.size / max(offers.count, 1)
-    best, best_bound, counts = multipliers, -math.inf, np.zeros(offers.count)
-    for step in range(EPOCH_STEPS):
-        if step % 10 == 0:
-            yield 10 * (6 * CALL_STEPS + 10 * n + 0.6 * offers.size)
-        profits = offers.profits(multipliers.values)
-        opened = largest(profits, -(-node.k // copies))
-        openings = np.zeros(offers.count)
-        openings[opened] = min(node.k / len(opened), copies)
-        profit = float(profits[opened].sum() if copies == 1 else node.k * profits.max())
-        if (bound := multipliers.bound(profit)) > best_bound:
-            best, best_bound = multipliers, bound
-        counts += openings
-        shortfall = offers.shortfall(multipliers.values, openings)
-        multipliers = multipliers.stepped(shortfall, node.step_size * DECAY**step, limits)
-    held_back = (multipliers.values >= limits) & (limits < multipliers.ceilings)
+    ascent = Ascent(offers, multipliers, node.k, copies)
+    enough = enough if offers.count == len(node.allowed) else math.inf
+    for decays in DECAYS:
+        yield len(decays) * (CALL_STEPS / 4 + 5 * n + 0.6 * offers.size + 10 * offers.count)
+        ascent.advance(node.step_size * decays, enough)
+        if ascent.best_bound > enough:
+            break
+    held_back = (ascent.values >= limits) & (limits < multipliers.ceilings)
     node.step_size *= DECAY ** (EPOCH_STEPS if held_back.mean() < 0.02 else EPOCH_STEPS / 5)
-    node.multipliers, node.openings = multipliers, np.zeros(len(node.allowed))
-    node.openings[order[places]] = counts / EPOCH_STEPS
-    return best
+    node.multipliers = replace(
+        multipliers, values=ascent.values, edge=ascent.edge, drift=ascent.drift
+    )
+    node.openings = np.zeros(len(node.allowed))
+    node.openings[order[places]] = ascent.openings / ascent.steps
+    return replace(node.multipliers, values=ascent.best_values, edge=ascent.best_edge)
 
 
 def _by_promise(node: Subproblem, candidates: SiteCosts, rng: np.random.Generator) -> Indices:
@@ -96,10 +98,15 @@ def _by_promise(node: Subproblem, candidates: SiteCosts, rng: np.random.Generato
 def round_off(incumbent: Incumbent, node: Subproblem, candidates: SiteCosts) -> Task:
     """Open what the dual favours most, and swap among all that it favours at all."""
     problem = incumbent.problem
-    if len(node.allowed) < node.k or problem.k * problem.n > MAX_COSTS:
+    if len(node.allowed) < node.k:
         return
     favoured = node.allowed[node.openings > 0]
     centers = candidates.points[[*node.forced, *node.allowed[largest(node.openings, node.k)]]]
+    if problem.is_location:  # Its swaps are on lists, and run beside this.
+        yield pass_steps(problem)
+        incumbent.offer(centers, problem.cost(centers))
+    if problem.is_location or problem.k * problem.n > MAX_COSTS:
+        return
     yield service_steps(problem)
     service, swapped = open_service(problem, centers), True
     while swapped:

@@ -58,15 +58,25 @@ def applies(incumbent: Incumbent) -> bool:
 
 
 def epoch(
-    node: Subproblem, candidates: SiteCosts, rng: np.random.Generator, cutoff: float = math.inf
+    node: Subproblem,
+    candidates: SiteCosts,
+    rng: np.random.Generator,
+    rival: Incumbent | None = None,
 ) -> Task:
-    """Raise the node's bound, and drop the candidates that are in no solution below `cutoff`."""
-    multipliers = yield from ascend(node, candidates, rng)
+    """Raise the node's bound, and drop the candidates that are in no solution below the rival."""
+    cutoff = rival.upper if rival else math.inf
+    enough = cutoff - 0.999 if candidates.are_whole else cutoff
+    multipliers = yield from ascend(node, candidates, rng, enough=enough)
     profits = yield from candidates.profits(multipliers.values, node.allowed)
     top = profits[largest(profits, node.k)]
     bound = multipliers.bound(float(top.sum()))
     # Opening another candidate displaces the least profitable of the best.
-    useful = bound + np.maximum(top.min() - profits, 0) < cutoff
+    bounds = bound + np.maximum(top.min() - profits, 0)
+    if candidates.are_whole:
+        bound, bounds = float(np.ceil(bound)), np.ceil(bounds)
+    useful = bounds < cutoff * (1 if candidates.are_whole else 1 + PROVED_GAP / 10)
+    if rival:  # Its own centres stay, so no least bound of the nodes passes its cost unless wrong.
+        useful |= candidates.holding(rival.centers)[node.allowed]
     node.trail = node.trail.weighed(multipliers.values, not useful.all(), bound > node.bound)
     node.bound = max(node.bound, bound)
     node.allowed, node.openings = node.allowed[useful], node.openings[useful]
@@ -89,9 +99,7 @@ def seek(incumbent: Incumbent, rng: np.random.Generator) -> Task:
     ceilings = factor * fixed_costs(problem)  # The whole cost is then at most `factor` times OPT.
     root = Subproblem.root(problem, incumbent.centers, len(candidates.points), ceilings)
     if sites is not None:
-        if candidates.neighbours or problem.k * problem.n > DENSE_SWAPS:
-            yield from _by_lists(incumbent, root, candidates, rng)
-        yield from _branch(incumbent, root, candidates, rng)
+        yield from on_sites(incumbent, root, candidates, rng)
         return
     while root.step_size > LAST_STEP_SIZE:
         yield from epoch(root, candidates, rng)
@@ -102,6 +110,15 @@ def seek(incumbent: Incumbent, rng: np.random.Generator) -> Task:
         yield from round_off(incumbent, root, candidates)
 
 
+def on_sites(
+    incumbent: Incumbent, root: Subproblem, candidates: SiteCosts, rng: np.random.Generator
+) -> Task:
+    problem = incumbent.problem
+    if candidates.neighbours or problem.is_location or problem.k * problem.n > DENSE_SWAPS:
+        yield from _by_lists(incumbent, root, candidates, rng)
+    yield from _branch(incumbent, root, candidates, rng)
+
+
 def _by_lists(
     incumbent: Incumbent, root: Subproblem, candidates: SiteCosts, rng: np.random.Generator
 ) -> Task:
@@ -110,7 +127,7 @@ def _by_lists(
     while _is_open(incumbent, root) and incumbent.gap < 0.97 * last_gap:
         last_gap, since = incumbent.gap, budget.spent
         while _is_open(incumbent, root) and len(root.allowed) > root.k:
-            yield from epoch(root, candidates, rng, incumbent.upper * (1 + PROVED_GAP / 10))
+            yield from epoch(root, candidates, rng, incumbent)
             incumbent.prove(root.bound, "lagrangian", tree_of([root.trail]))
             is_cold = (
                 root.step_size < min(incumbent.gap / 4, LAST_STEP_SIZE) or root.step_size < 1e-5
@@ -160,9 +177,7 @@ def _raise(
             node.bound = incumbent.problem.cost(only) if len(only) else math.inf
             incumbent.offer(only, node.bound)
         else:
-            # The incumbent's own centres stay, so the least bound of all the nodes cannot pass
-            # its cost unless it is wrong.
-            yield from epoch(node, candidates, rng, incumbent.upper * (1 + PROVED_GAP / 10))
+            yield from epoch(node, candidates, rng, incumbent)
         if is_root:
             incumbent.prove(node.bound, "lagrangian", tree_of([node.trail]))
             yield from round_off(incumbent, node, candidates)

@@ -19,7 +19,6 @@ from coreset_bench.model import Floats, Problem
 from coreset_bench.optimum.sums.costs import edge_loss
 from coreset_bench.primitives.rounding import rounding
 
-MOMENTUM = 0.9
 FIRST_STEP_SIZE, LAST_STEP_SIZE = 0.05, 5e-4
 
 
@@ -39,7 +38,8 @@ class Multipliers:
     def guess(cls, problem: Problem, centers: Floats, ceilings: Floats) -> "Multipliers":
         """What the rows pay at good centres, plus shares of what one more centre would save."""
         distances, labels = problem.nearest(centers)
-        paid, weights = problem.objective.losses(distances), problem.weights
+        weights = problem.weights
+        paid = np.minimum(problem.objective.losses(distances), ceilings / weights)
         costs = paid * problem.counted_weights(distances)
         count, power = len(problem.with_fixed(centers)), problem.objective.power or 1
         typical = float(costs.sum()) / count * power / 2
@@ -68,22 +68,6 @@ class Multipliers:
     def capped(self, ceilings: Floats) -> "Multipliers":
         lower = np.minimum(self.ceilings, ceilings)
         return replace(self, values=np.minimum(self.values, lower), ceilings=lower)
-
-    def stepped(self, shortfall: Floats, step_size: float, limits: Floats) -> "Multipliers":
-        """Raise the multipliers of rows that are served too little, and lower the others.
-
-        Steps multiply, so one step size suits rows whose costs differ by orders of magnitude.
-        """
-        drift = MOMENTUM * self.drift + (1 - MOMENTUM) * shortfall
-        change = step_size * np.maximum(drift, -3.0)
-        values, edge = self.values * (1 + change), self.edge
-        if self.droppable:
-            weights = self.problem.weights
-            dropped = float((weights * drift).sum(where=values >= edge * weights))
-            edge *= 1 + step_size * (dropped - self.droppable) / (dropped + self.droppable)
-            limits = np.minimum(limits, edge * weights)
-        np.minimum(values, limits, out=values)
-        return Multipliers(self.problem, values, self.ceilings, edge, self.droppable, drift)
 
 
 def droppable_weight(problem: Problem) -> float:

@@ -6,7 +6,6 @@ gain outright, single sites are forced open, and each is kept only if its neighb
 
 import numpy as np
 
-from coreset_bench.kernels import CUBIC
 from coreset_bench.optimum.incumbent import Incumbent
 from coreset_bench.optimum.scheduler import Task
 from coreset_bench.optimum.sums._sparse_swaps import SparseSwaps
@@ -34,7 +33,7 @@ def swap_by_lists(
     if len(node.allowed) <= k or node.profits is None:
         return
     yield 2 * pass_steps(problem) + 60 * len(candidates.points)
-    held = np.unique(CUBIC.nearest(incumbent.centers, candidates.points)[1])
+    held = np.flatnonzero(candidates.holding(incumbent.centers))
     openings = np.zeros(len(candidates.points))
     openings[node.allowed] = node.openings
     core = np.union1d(node.allowed[largest(node.profits, SITES_PER_CENTER * k)], held)

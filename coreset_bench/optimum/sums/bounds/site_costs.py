@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coreset_bench.model import Floats, Indices, Problem, chunks
+from coreset_bench.kernels.matching import places_in
+from coreset_bench.model import Floats, Indices, Mask, Problem, chunks
 from coreset_bench.optimum.scheduler import Task
 from coreset_bench.optimum.sums.bounds._offers import Offers, profits_of
 from coreset_bench.optimum.sums.costs import MAX_COSTS, cost_table
@@ -25,11 +26,20 @@ class Block(NamedTuple):
 
 
 class SiteCosts:
-    def __init__(self, problem: Problem, points: Floats) -> None:
+    def __init__(self, problem: Problem, points: Floats, are_whole: bool = False) -> None:
         self.problem, self.points = problem, points
+        self.are_whole = are_whole
+        """Every cost is a whole number, and so a bound rounds up."""
         self.table: Floats | None = None
         self.neighbours: Neighbours | None = None
         self._every_row = np.arange(problem.n)
+        self._held: tuple[Floats | None, Mask] = None, np.empty(0, np.bool_)
+
+    def holding(self, centers: Floats) -> Mask:
+        """Which candidates are among these centres."""
+        if self._held[0] is not centers:
+            self._held = centers, places_in(centers, self.points) >= 0
+        return self._held[1]
 
     def store(self) -> Task:
         if len(self.points) * self.problem.n <= MAX_COSTS:
@@ -50,7 +60,8 @@ class SiteCosts:
         problem = self.problem
         groups = iter([(np.arange(len(chosen)), self._every_row)])
         if self.neighbours and limits is not None:
-            groups = self.neighbours.groups(chosen, limits)
+            reaches = (limits / problem.masses) ** (1 / (problem.objective.power or 1))
+            groups = self.neighbours.groups(chosen, reaches)
         for places, rows in groups:
             near = problem if rows is self._every_row else problem.subset(rows)
             finding = 0 if near is problem else 15 * CALL_STEPS + 30 * len(rows)
