@@ -25,7 +25,7 @@ from scipy.spatial.distance import cdist
 
 import coreset_bench as cb
 
-PEER_SECONDS = 30  # For HiGHS alone. Building the model comes on top.
+PEER_SECONDS = 15  # For HiGHS alone. Building the model comes on top.
 PEER_NODES = 600
 
 

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from coreset_bench.verify.problem import Problem
-from coreset_bench.verify.reader import Floats, require
+from coreset_bench.verify.reader import Certificate, Floats, require
 from coreset_bench.verify.spaces import EARTH_KM, EUCLIDEAN, NORMS, SPHERE, rounding, unit_vectors
 
 Table = NDArray[np.bool_]
@@ -16,6 +16,7 @@ Arcs = tuple[Floats, Floats]
 
 GROWTH = 1e-13  # Of the other balls, against the one whose rim is walked. It outweighs rounding.
 WHOLE = np.pi - 1e-9
+MAX_GRID = 1_000_000
 MAX_CELLS = 4e9  # Sets times rows.
 
 
@@ -37,6 +38,20 @@ def around(
             yield table
 
     return _distinct(tables(), rows.n)
+
+
+def on_grid(problem: Problem, file: Certificate) -> tuple[Floats, float]:
+    """Its nodes, and how near to one every place in the rows' bounding box is.
+
+    In a norm, a centre gains nothing outside that box.
+    """
+    axes = np.sort(file.floats("grid", problem.d, None, low=-1e150, high=1e150))
+    fits = problem.space in NORMS and 0 < axes.shape[1] <= MAX_GRID ** (1 / problem.d)
+    require(fits and problem.d <= 20, "its grid is too large, or is not in a norm")
+    ends = axes[:, 0] - problem.points.min(axis=0), problem.points.max(axis=0) - axes[:, -1]
+    steps = np.column_stack([*ends, np.diff(axes) / 2]).max(axis=1, initial=0)
+    nodes = np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, problem.d)
+    return nodes, float(problem.space.at_most(steps[None], 0 * steps[None])[0, 0])
 
 
 def on_rims(rows: Problem, reaches: Floats) -> sparse.csr_array:

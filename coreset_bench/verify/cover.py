@@ -20,10 +20,10 @@ from scipy.sparse.csgraph import connected_components
 from coreset_bench.verify import candidates
 from coreset_bench.verify.problem import Problem, moves
 from coreset_bench.verify.reader import Certificate, Floats, require
-from coreset_bench.verify.spaces import NORMS, rounding
+from coreset_bench.verify.spaces import rounding
 
 LEAF, WEIGH, SPLIT, TAKE = range(4)
-MAX_ROWS, MAX_NODES, MAX_GRID = 12_000, 200_000, 1_000_000
+MAX_ROWS, MAX_NODES = 12_000, 200_000
 
 
 class Node(NamedTuple):
@@ -114,14 +114,8 @@ def _sets(problem: Problem, file: Certificate, radius: float) -> tuple[Problem, 
     if kind == "rows":  # A centre is within reach of each row that it holds.
         ranks = -witness.scales
         return witness, candidates.around(witness.points, reaches, witness, reaches, ranks)
-    if kind == "grid":  # In a norm, a centre gains nothing outside the rows' bounding box.
-        axes = np.sort(file.floats("grid", problem.d, None, low=-1e150, high=1e150))
-        fits = problem.space in NORMS and 0 < axes.shape[1] <= MAX_GRID ** (1 / problem.d)
-        require(fits and problem.d <= 20, "its grid is too large, or is not in a norm")
-        ends = axes[:, 0] - problem.points.min(axis=0), problem.points.max(axis=0) - axes[:, -1]
-        steps = np.column_stack([*ends, np.diff(axes) / 2]).max(axis=1, initial=0)
-        nodes = np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, problem.d)
-        spread = np.repeat(problem.space.at_most(steps[None], 0 * steps[None]), len(nodes))
-        return witness, candidates.around(nodes, spread, witness, reaches)
+    if kind == "grid":
+        nodes, spread = candidates.on_grid(problem, file)
+        return witness, candidates.around(nodes, np.full(len(nodes), spread), witness, reaches)
     require(kind == "rims", "its candidates are of no known kind")
     return witness, candidates.on_rims(witness, reaches)

@@ -163,6 +163,10 @@ def widened(problem: Problem, file: Certificate) -> Step:
     if file.text("anchors") == "rows":  # The row of least reach is within twice that of the others.
         sites = rows.points
         require(width >= 2 * (radius or 0) * (1 + rounding(0)), "its radius is not doubled")
+    elif file.text("anchors") == "grid":
+        sites, spread = candidates.on_grid(problem, file)
+        needed = ((radius or 0) + spread * problem.scales.max()) * (1 + rounding(0))
+        require(width >= needed, "its radius is not widened by the grid's spacing")
     else:
         sites = file.places("places", problem.d)
         require(problem.n <= MAX_RIM_ROWS, "it has too many rows for their rims")

@@ -20,6 +20,7 @@ from coreset_bench.primitives.work import STEPS_PER_SECOND, pass_steps
 from coreset_bench.wording import count_text
 
 FIRST_EFFORT, FIRST_PASSES = 2e7, 30
+RESTARTING = 8  # Times the effort, where a decision keeps nothing of those before it.
 WORTH_TRYING = 1 / 10  # The least share of the gap that a stretch beside hard radii must be.
 LISTED_CENTERS = 2  # About so many are within the radius of a row.
 LAZY_STEPS = 100  # For each entry that the lists would have.
@@ -93,6 +94,7 @@ def _bisect(incumbent: Incumbent, covers: Decider, budget: Budget) -> None:
     """A radius that is hard to decide is left for the next round, which has more effort."""
     problem = incumbent.problem
     effort, hard = FIRST_EFFORT + FIRST_PASSES * pass_steps(problem), list[float]()
+    effort *= RESTARTING if problem.outliers.weight else 1
     while not (incumbent.closed or budget.exhausted):
         # Those in the middle are the hardest, and are the last to be tried again.
         hard = sorted(each for each in hard if incumbent.lower <= each < incumbent.upper)[1:-1]

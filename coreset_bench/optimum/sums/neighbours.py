@@ -22,7 +22,9 @@ class Cells(NamedTuple):
 
     @classmethod
     def of(cls, problem: Problem, points: Points, rng: np.random.Generator) -> "Cells":
-        chosen = rng.choice(len(points), 1 + len(points) // CELL_POINTS, replace=False)
+        """Sites that are few beside the rows get smaller cells, or each would be near most rows."""
+        count = max(len(points) // CELL_POINTS, min(len(points), problem.n // CELL_POINTS) // 3)
+        chosen = rng.choice(len(points), 1 + count, replace=False)
         pivots = np.asarray(points[chosen], np.float64)
         distances, labels = problem.space.passes.nearest(points, pivots)
         return cls(pivots, labels, _largest_by(labels, np.asarray(distances, float), len(pivots)))

@@ -7,6 +7,7 @@ import pytest
 from scipy.spatial.distance import cdist
 
 import coreset_bench as cb
+from coreset_bench.optimum.sites import anywhere
 
 
 def disc_centers(points, radius):
@@ -58,7 +59,9 @@ def test_places_on_the_globe_are_solved_exactly(tmp_path):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_more_dimensions_get_a_true_bound(seed, tmp_path):
+@pytest.mark.parametrize("nodes", [1, 4000], ids=["rows", "grid"])
+def test_more_dimensions_get_a_true_bound(nodes, seed, tmp_path, monkeypatch):
+    monkeypatch.setattr(anywhere, "GRID_NODES", nodes)
     points, weights = np.random.default_rng(seed).random((12, 3)) * 10, np.ones(12)
     table = cdist(points, square_centers(points, 1.5), "chebyshev")
     solution = cb.solve(points, 2, "linf", radius=1.5)

@@ -156,7 +156,7 @@ cdef class Ascent:
     cdef Offers offers
     cdef const double[:] weights
     cdef double[::1] profits, scratch, shortfall
-    cdef double droppable
+    cdef double droppable, offset
     cdef Py_ssize_t k, copies
     cdef readonly object values, drift, best_values, openings
     cdef readonly double edge, best_edge, best_bound
@@ -165,6 +165,7 @@ cdef class Ascent:
     def __init__(self, Offers offers, multipliers, Py_ssize_t k, Py_ssize_t copies):
         self.offers, self.k, self.copies = offers, k, copies
         self.weights, self.droppable = multipliers.problem.weights, multipliers.droppable
+        self.offset = multipliers.offset
         self.values, self.drift = multipliers.values.copy(), multipliers.drift.copy()
         self.best_values, self.best_bound = multipliers.values.copy(), -INFINITY
         self.edge = self.best_edge = multipliers.edge
@@ -221,7 +222,7 @@ cdef class Ascent:
     cdef void move(self, double[::1] values, double[::1] drift, double step_size) noexcept nogil:
         """Steps multiply, so one step size suits rows whose costs differ by orders of magnitude."""
         cdef Py_ssize_t row, n = values.shape[0]
-        cdef double dropped = 0, limit
+        cdef double dropped = 0, limit, change, value
         cdef const double* limits = &self.offers.limits[0]
         for row in range(n):
             drift[row] = MOMENTUM * drift[row] + (1 - MOMENTUM) * self.shortfall[row]
@@ -235,4 +236,6 @@ cdef class Ascent:
             limit = limits[row]
             if self.droppable:
                 limit = min(limit, self.edge * self.weights[row])
-            values[row] = min(values[row] * (1 + step_size * max(drift[row], -3.0)), limit)
+            change = step_size * max(drift[row], -3.0)
+            value = values[row] + (values[row] + self.offset * self.weights[row]) * change
+            values[row] = min(max(value, 0.0), limit)

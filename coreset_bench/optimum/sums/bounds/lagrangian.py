@@ -30,6 +30,7 @@ MAX_ROWS = 100_000
 ROUNDING_STEP_SIZE = 0.01
 BRANCH_STEP_SIZE = 0.004
 IDLE_SPLITS = 100
+MAX_WAITING = 1e7  # Nodes times rows and sites, of which each takes some 60 bytes.
 DENSE_SWAPS = 1 << 18  # Past so many rows times centres, swaps are quicker on neighbour lists.
 HOPELESS = 1.2  # A relaxed bound that another beats by this factor will not catch up.
 
@@ -143,14 +144,22 @@ def _by_lists(
 def _branch(
     incumbent: Incumbent, root: Subproblem, candidates: SiteCosts, rng: np.random.Generator
 ) -> Task:
-    """Split the node of least bound and raise its halves, until the gap has long stood still."""
-    last_gap = math.inf
+    """Split the node of least bound and raise its halves, until the gap has long stood still.
+
+    A location problem has no other bound to turn to, and goes on while the nodes fit in memory.
+    """
+    last_gap, room = math.inf, MAX_WAITING / (incumbent.problem.n + len(candidates.points))
     while incumbent.gap < 0.8 * last_gap:  # Warm the root's ascent again while that pays.
         last_gap = incumbent.gap
         yield from _raise(incumbent, root, candidates, rng, is_root=True)
         root.step_size = min(3 * incumbent.gap, FIRST_STEP_SIZE)
     waiting, splits, patience = [root], 0, IDLE_SPLITS
-    while splits < patience and _is_open(incumbent, waiting[0]):
+    is_only_way = incumbent.problem.is_location
+    while (
+        (splits < patience or is_only_way)
+        and len(waiting) < room
+        and _is_open(incumbent, waiting[0])
+    ):
         node, splits = heapq.heappop(waiting), splits + 1
         yield from round_off(incumbent, node, candidates)
         for half in _split(node, candidates):
@@ -170,7 +179,8 @@ def _raise(
     is_root: bool = False,
 ) -> Task:
     """Raise a node's bound until the step size has cooled, or it holds no better solution."""
-    while _is_open(incumbent, node) and node.step_size > LAST_STEP_SIZE:
+    last = LAST_STEP_SIZE * (2 if node.multipliers.offset else 1)  # An offset lengthens the steps.
+    while _is_open(incumbent, node) and node.step_size > last:
         if node.k == 0 or len(node.allowed) <= node.k:
             yield pass_steps(incumbent.problem)
             only = candidates.points[[*node.forced, *node.allowed[: node.k]]]
@@ -189,7 +199,7 @@ def _is_open(incumbent: Incumbent, node: Subproblem) -> bool:
 
 def _split(node: Subproblem, candidates: SiteCosts) -> list[Subproblem]:
     """Close or open the candidate that the dual is least sure of."""
-    place = int(np.abs(node.openings - 0.6).argmin())
+    place = int(np.abs(node.openings - 0.5).argmin())
     chosen = node.allowed[place : place + 1]
     closed = replace(
         node, allowed=np.delete(node.allowed, place), step_size=BRANCH_STEP_SIZE, profits=None

@@ -19,6 +19,7 @@ from coreset_bench.model import Floats, Problem
 from coreset_bench.optimum.sums.costs import edge_loss
 from coreset_bench.primitives.rounding import rounding
 
+COVERAGE_OFFSET = 5.0
 FIRST_STEP_SIZE, LAST_STEP_SIZE = 0.05, 5e-4
 
 
@@ -61,8 +62,15 @@ class Multipliers:
         paid, refunded = float(self.values.sum()), profit + self.edge * self.droppable
         return paid - refunded - 2 * rounding(self.problem.n + self.problem.d) * (paid + refunded)
 
+    @property
+    def offset(self) -> float:
+        """Steps multiply a multiplier plus this times its weight. In coverage many must reach 0."""
+        return 0.0 if self.problem.objective.within is None else COVERAGE_OFFSET
+
     def limits(self, step_size: float) -> Floats:
         """How high the multipliers may go in a run of steps of this step size."""
+        if self.offset:
+            return self.ceilings
         return np.minimum(self.values * math.exp(min(12 * step_size + 0.01, 0.5)), self.ceilings)
 
     def capped(self, ceilings: Floats) -> "Multipliers":
