@@ -7,6 +7,7 @@ With sites, those are the candidates. With free centres the rows are, and the bo
 
 import heapq
 import math
+from collections.abc import Generator
 from dataclasses import replace
 
 import numpy as np
@@ -30,6 +31,7 @@ MAX_ROWS = 100_000
 ROUNDING_STEP_SIZE = 0.01
 BRANCH_STEP_SIZE = 0.004
 IDLE_SPLITS = 100
+CENTERS_PER_TRY, MAX_TRIES = 8, 6
 MAX_WAITING = 1e7  # Nodes times rows and sites, of which each takes some 60 bytes.
 DENSE_SWAPS = 1 << 18  # Past so many rows times centres, swaps are quicker on neighbour lists.
 HOPELESS = 1.2  # A relaxed bound that another beats by this factor will not catch up.
@@ -154,7 +156,12 @@ def _branch(
         yield from _raise(incumbent, root, candidates, rng, is_root=True)
         root.step_size = min(3 * incumbent.gap, FIRST_STEP_SIZE)
     waiting, splits, patience = [root], 0, IDLE_SPLITS
-    is_only_way = incumbent.problem.is_location
+    is_only_way, budget, swapping, swapped_at = (
+        incumbent.problem.is_location,
+        incumbent.budget,
+        0.0,
+        0.0,
+    )
     while (
         (splits < patience or is_only_way)
         and len(waiting) < room
@@ -162,7 +169,13 @@ def _branch(
     ):
         node, splits = heapq.heappop(waiting), splits + 1
         yield from round_off(incumbent, node, candidates)
-        for half in _split(node, candidates):
+        if is_only_way and budget.spent > swapped_at + 3 * swapping:
+            before = budget.spent
+            yield from swap_by_lists(incumbent, node, candidates, swapping / 2, rng)
+            swapping, swapped_at = budget.spent - before, budget.spent
+        # With many centres the fractions lie in scattered spots, and few of them hold the gap.
+        tries = min(node.k // CENTERS_PER_TRY, MAX_TRIES) if is_only_way else 1
+        for half in (yield from _halves(node, candidates, tries, rng)):
             yield from _raise(incumbent, half, candidates, rng)
             heapq.heappush(waiting, half)
         tree = tree_of(each.trail for each in waiting)
@@ -197,9 +210,28 @@ def _is_open(incumbent: Incumbent, node: Subproblem) -> bool:
     return node.bound < incumbent.upper * (1 - PROVED_GAP / 10)
 
 
-def _split(node: Subproblem, candidates: SiteCosts) -> list[Subproblem]:
-    """Close or open the candidate that the dual is least sure of."""
-    place = int(np.abs(node.openings - 0.5).argmin())
+def _halves(
+    node: Subproblem, candidates: SiteCosts, tries: int, rng: np.random.Generator
+) -> Generator[float, None, list[Subproblem]]:
+    """Split on a candidate that the dual is least sure of: of several, the one whose weaker half
+    rises most in an epoch. That is strong branching (Applegate and others, 1995).
+    """
+    doubts = np.abs(node.openings - 0.5)
+    places = np.argsort(doubts, kind="stable")[: max(min(tries, (doubts < 0.45).sum()), 1)]
+    splits = [_split(node, candidates, int(place)) for place in places]
+    if len(splits) == 1 or node.k < 2 or len(node.allowed) < node.k + 2:
+        return splits[0]
+    bounds = np.zeros((len(splits), 2))
+    for (at, side), _ in np.ndenumerate(bounds):
+        half = splits[at][side]
+        multipliers = yield from ascend(half, candidates, rng)
+        profits = yield from candidates.profits(multipliers.values, half.allowed)
+        bounds[at, side] = multipliers.bound(float(profits[largest(profits, half.k)].sum()))
+    return splits[int((5 * bounds.min(axis=1) + bounds.max(axis=1)).argmax())]
+
+
+def _split(node: Subproblem, candidates: SiteCosts, place: int) -> list[Subproblem]:
+    """Close one of the allowed candidates, or open it."""
     chosen = node.allowed[place : place + 1]
     closed = replace(
         node, allowed=np.delete(node.allowed, place), step_size=BRANCH_STEP_SIZE, profits=None

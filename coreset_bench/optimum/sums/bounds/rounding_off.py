@@ -30,12 +30,12 @@ def swap_by_lists(
 ) -> Task:
     """From the incumbent's centres and from the most favoured sites; then shake the cheaper."""
     problem, k = incumbent.problem, incumbent.problem.k
-    if len(node.allowed) <= k or node.profits is None:
+    if len(node.allowed) <= node.k or node.profits is None:
         return
     yield 2 * pass_steps(problem) + 60 * len(candidates.points)
     held = np.flatnonzero(candidates.holding(incumbent.centers))
     openings = np.zeros(len(candidates.points))
-    openings[node.allowed] = node.openings
+    openings[node.allowed], openings[list(node.forced)] = node.openings, 1
     core = np.union1d(node.allowed[largest(node.profits, SITES_PER_CENTER * k)], held)
     core = np.union1d(core, np.flatnonzero(openings))
     distances, multipliers = problem.nearest(incumbent.centers)[0], node.multipliers
