@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from coreset_bench.model import Embedding as Embedding
     from coreset_bench.model import Family as Family
     from coreset_bench.model import Lookup as Lookup
+    from coreset_bench.model import Metric as Metric
     from coreset_bench.model import Needs as Needs
     from coreset_bench.model import Objective as Objective
     from coreset_bench.model import PointSet as PointSet
@@ -52,8 +53,8 @@ _HOMES = {
         "experiment": "run",
         "estimator": "KCenter KMeans KMedoids",
         "kernels": "Kernel",
-        "model": "Algorithm Centers Claims Dataset Embedding Family Lookup Needs Objective "
-        "PointSet Problem Range Round Space Summary hookimpl",
+        "model": "Algorithm Centers Claims Dataset Embedding Family Lookup Metric Needs "
+        "Objective PointSet Problem Range Round Space Summary hookimpl",
     }.items()
     for name in names.split()
 }

@@ -31,7 +31,8 @@ def run(
     jobs: int | None = None,
     scheduler: str | None = None,
     plugins: File | Iterable[File] = (),
-    force: bool = False,
+    force: bool | str | Iterable[str] = False,
+    export: File | None = None,
     dry_run: bool = False,
     in_process: bool = False,
 ) -> "pl.DataFrame":
@@ -40,12 +41,24 @@ def run(
     The results go to `out`, by default results/<config name>, with a number added if that is
     another config's. Trials that are there already are not run again. A failed trial is a row, not
     an exception. With `dry_run` nothing runs, and the column `cached` says which would not need to.
+    `force` runs everything again, or the algorithms that it names. `export` is a folder for the
+    tables and figures of a paper.
     """
     files = [plugins] if isinstance(plugins, str | PathLike) else plugins
-    options = Options(jobs, scheduler, in_process, force, tuple(map(Path, files)))
+    forced = (
+        (force,)
+        if isinstance(force, str)
+        else tuple(force)
+        if isinstance(force, Iterable)
+        else bool(force)
+    )
+    options = Options(jobs, scheduler, in_process, forced, tuple(map(Path, files)))
     with prepare(config, out, options) as experiment:
         if not dry_run:
-            return as_frame(experiment.run()[0])
+            rows = experiment.run()[0]
+            if export is not None:
+                experiment.export(Path(export))
+            return as_frame(rows)
         import polars as pl
 
         return pl.DataFrame(experiment.trials())
@@ -79,6 +92,14 @@ class Experiment:
                     write_report([folder])
                 return done
         return self.run(watch)
+
+    def export(self, folder: Path) -> list[str]:
+        """The names of the tables and figures."""
+        from coreset_bench.report.export import Export
+        from coreset_bench.report.study import load_study
+
+        study = load_study([self.folder])
+        return list(Export(study, measures=study.usual_measures).write(folder))
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from typing import Any, Generic, TypeVar
 import pluggy
 
 from coreset_bench.errors import InputError, unknown_name
-from coreset_bench.model import Algorithm, Dataset, Objective, Space, hooks
+from coreset_bench.model import Algorithm, Dataset, Metric, Objective, Space, hooks
 from coreset_bench.model.parameters import Plugin, fill
 
 Item = TypeVar("Item", bound=Plugin)
@@ -74,11 +74,13 @@ class Registry:
         self.objectives = Shelf("objective", Objective, self.failures)
         self.algorithms = Shelf("algorithm", Algorithm, self.failures)
         self.datasets = Shelf("data set", Dataset, self.failures)
+        self.metrics = Shelf("metric", Metric, self.failures)
         self.shelves: dict[str, Shelf[Any]] = {
             "coreset_bench_algorithms": self.algorithms,
             "coreset_bench_spaces": self.spaces,
             "coreset_bench_objectives": self.objectives,
             "coreset_bench_datasets": self.datasets,
+            "coreset_bench_metrics": self.metrics,
         }
         """By the hook that lists them."""
 

@@ -1,7 +1,7 @@
 """How the commands and the report write counts, numbers and users' text."""
 
 import math
-from decimal import ROUND_FLOOR, Decimal
+from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 
 
 def count_text(number: int, noun: str) -> str:
@@ -26,13 +26,30 @@ def number_text(value: float, digits: int = 4, padded: bool = True) -> str:
 
 
 def span_text(low: float | None, high: float | None, digits: int = 4) -> str:
+    """One number only if the ends meet. Otherwise they are rounded apart, so both stay true."""
     if low is None:
-        return "" if high is None else f"≤ {number_text(high, digits)}"
+        return (
+            ""
+            if high is None
+            else f"≤ {number_text(_rounded(high, digits, ROUND_CEILING), digits)}"
+        )
     if high is None:
-        return f"≥ {number_text(low, digits)}"
-    first, last = number_text(low, digits), number_text(high, digits)
-    between = ";" if "," in first + last else ","
-    return first if first == last else f"[{first}{between} {last}]"
+        return f"≥ {number_text(_rounded(low, digits, ROUND_FLOOR), digits)}"
+    if math.isclose(low, high, rel_tol=1e-9):
+        return number_text(high, digits)
+    first = number_text(_rounded(low, digits, ROUND_FLOOR), digits)
+    last = number_text(_rounded(high, digits, ROUND_CEILING), digits)
+    return f"[{first}{';' if ',' in first + last else ','} {last}]"
+
+
+def _rounded(value: float, digits: int, way: str) -> float:
+    """To the last digit that `number_text` shows. A float's own noise is not rounded away from."""
+    if not (value and math.isfinite(value)):
+        return value
+    exact = Decimal(f"{value:.13g}")
+    last = exact.adjusted() - digits + 1
+    last = 0 if not digits or (last > 0 and abs(value) < 1e9) else last
+    return float(exact.quantize(Decimal(1).scaleb(last), way))
 
 
 def percent_text(share: float) -> str:
@@ -45,6 +62,4 @@ def percent_text(share: float) -> str:
 
 def floor_text(bound: float) -> str:
     """Rounded down, since it is a promise."""
-    exact = Decimal(repr(bound))
-    last = 0 if 1e5 <= bound < 1e9 else exact.adjusted() - 5
-    return number_text(float(exact.quantize(Decimal(1).scaleb(last), ROUND_FLOOR)), 6, padded=False)
+    return number_text(_rounded(bound, 6, ROUND_FLOOR), 6, padded=False)

@@ -5,7 +5,7 @@ from textwrap import wrap
 from typing import Any, Literal, get_args, get_origin
 
 from coreset_bench.cli.render import WIDTH
-from coreset_bench.model import Algorithm, Claims, Dataset, Needs, Objective, Space
+from coreset_bench.model import Algorithm, Claims, Dataset, Metric, Needs, Objective, Space
 from coreset_bench.model.parameters import REQUIRED, Parameter, first_line
 from coreset_bench.registry import Registry
 from coreset_bench.results.measures import CLAIMED
@@ -32,7 +32,7 @@ def listing(registry: Registry) -> Iterator[str]:
         yield from (f"  {line}" for line in trouble)
 
 
-def _details(item: Algorithm | Space | Objective | Dataset) -> Iterator[str]:
+def _details(item: Algorithm | Space | Objective | Dataset | Metric) -> Iterator[str]:
     yield item.description
     given = (_parameter(each, item.params) for each in item.parameters.values())
     facts = {"parameters": ", ".join(given)}

@@ -39,7 +39,11 @@ def summarise(
         show("Writing the chosen rows")
         written = [_write(request, summary, out)] if out else []
     if request.as_json:
-        return as_json(request.facts(n) | question | vars(summary))
+        return as_json(
+            request.facts(n)
+            | question
+            | {name: value for name, value in vars(summary).items() if name != "stats"}
+        )
     if k is None:
         rows = "Every row" if request.settings["gamma"] == 1 else "Every row but the outliers"
         purpose = f". {rows} is within {question['radius']:g}{request.space.unit_text} of one"

@@ -30,6 +30,13 @@ FORMATS = ("svg", "pdf", "png", "tex", "md", "csv")
     help="Export only this format; repeat for more.  [default: all]",
 )
 @click.option(
+    "--measure",
+    "measures",
+    multiple=True,
+    metavar="NAME",
+    help="Export only a paper's table and figure of this column, such as error; repeat for more.",
+)
+@click.option(
     "--dpi", type=click.IntRange(36, 600), default=200, show_default=True, help="Of PNG files."
 )
 @click.option("--dataset", multiple=True, help="Keep only this data set; repeat for more.")
@@ -41,6 +48,7 @@ def report(
     out: Path | None,
     export: Path | None,
     formats: tuple[str, ...],
+    measures: tuple[str, ...],
     dpi: int,
     **filters: tuple[object, ...],
 ) -> None:
@@ -50,14 +58,14 @@ def report(
     from coreset_bench.report.page import write_page
     from coreset_bench.report.study import load_study
 
-    if formats and not export:
-        raise click.UsageError("--format needs --export FOLDER")
+    if (formats or measures) and not export:
+        raise click.UsageError(f"--{'format' if formats else 'measure'} needs --export FOLDER")
     study = load_study(folders).only(**filters)
     if out or not export:
         # A part of the results never takes the place of a run's whole report.
         click.echo(write_page(study, out or ("selection.html" if any(filters.values()) else None)))
     if export:
-        files = Export(study, formats or FORMATS)
+        files = Export(study, formats, measures)
         with progress() as show:
             for done, name in enumerate(files.write(export, dpi), 1):
                 show(f"Wrote {name}", done, len(files))

@@ -10,6 +10,7 @@ from coreset_bench.model.bracket import WIDE, alpha_range, is_proved
 from coreset_bench.results import FAILED, StoredOptimum
 from coreset_bench.results.measures import KEPT_EVERY_ROW, MEASURES
 from coreset_bench.results.names import Names, Row
+from coreset_bench.results.schema import STAT
 from coreset_bench.score.measure import EXACT
 from coreset_bench.wording import number_text, span_text
 
@@ -34,6 +35,7 @@ class Parts:
             parts[part].append(
                 {part: self.names.algorithm(rows[0]), "slack": own_slack}
                 | figures
+                | _metrics(good)
                 | {"failed": f"{failed} of {len(rows)}" * bool(failed)}
                 | {"": KEPT_EVERY_ROW * any((row["size"] or 0) >= row["n"] for row in good)}
             )
@@ -75,6 +77,12 @@ class Parts:
             "rounds": _text(rows, "rounds"),
             "farthest-first α": beside,
         }
+
+
+def _metrics(rows: list[Row]) -> dict[str, str]:
+    names = [name for name in rows[0]["more"] if not name.startswith(STAT)] if rows else []
+    means = {name: _mean([row["more"][name] for row in rows]) for name in names}
+    return {name: "" if mean is None else number_text(mean, 3) for name, mean in means.items()}
 
 
 def _mean(values: Sequence[Any]) -> float | None:

@@ -18,7 +18,7 @@ from coreset_bench.score.measure import EXACT
 from coreset_bench.sweep.config import Config
 from coreset_bench.sweep.rows import shows_false_bound
 from coreset_bench.sweep.runner import Tally
-from coreset_bench.wording import count_text, printable
+from coreset_bench.wording import count_text, number_text, printable, span_text
 
 POSED = (
     "dataset", "dataset_params", "space", "space_params", "objective", "objective_params", "k",
@@ -89,10 +89,9 @@ def _optimum(problem: list[Row]) -> Iterator[str]:
         if any(map(shows_false_bound, problem)):
             yield f"Error: the lower bound on OPT, {lower:.6g}, is above a trial's cost"
         elif is_proved(lower, upper):
-            yield f"OPT = {upper:.6g}, proved"
+            yield f"OPT = {number_text(upper, 6, padded=False)}, proved"
         else:
-            digits = 6 if f"{lower:.6g}" != f"{upper:.6g}" else 11  # The ends must differ.
-            yield f"OPT is in [{lower:.{digits}g}, {upper:.{digits}g}]"
+            yield f"OPT is in {span_text(lower, upper, 6)}"
 
 
 def progress_of(tally: Tally) -> tuple[str, int, int]:

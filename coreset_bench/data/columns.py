@@ -24,8 +24,13 @@ def choose(parts: Sequence[SourceTable], options: ReadOptions, space: Space | No
         weight, *more = select(table.names, [options.weight])
         if more or table.kinds[weight] == "vector":
             raise InputError(f"the weight is one column of numbers, not {brief(options.weight)}")
+    label = [] if options.label is None else select(table.names, [options.label])
+    if label[1:]:
+        raise InputError(f"the label is one column, not {brief(options.label)}")
     if options.columns is not None:
         chosen = select(table.names, options.columns)
+        if {*label} & {*chosen}:
+            raise InputError(f"{brief(options.label)} is named as a coordinate and as the label")
         if weight in chosen:
             raise InputError(f"{brief(options.weight)} is named as a coordinate and as the weight")
         if len(chosen) == 1 and _holds_wkt(table, chosen[0]):
@@ -38,7 +43,7 @@ def choose(parts: Sequence[SourceTable], options: ReadOptions, space: Space | No
         return Roles(named, weight)
     of_kind = defaultdict(list)
     for column, kind in enumerate(table.kinds):
-        if column != weight:
+        if column not in (weight, *label):
             of_kind[kind].append(column)
     if not (of_kind["vector"] or checks.names_axes([table.names[at] for at in of_kind["number"]])):
         if len(shapes := of_kind["geometry"]) == 1 and _holds_wkt(table, shapes[0]):

@@ -27,6 +27,8 @@ class ReadOptions:
     sheet: str | int | None = None
     layout: Literal["wide", "long"] | None = None
     """Of a matrix of distances."""
+    label: str | int | None = None
+    """A column of true classes, which is no coordinate. Only a config has one."""
     as_flags: bool = False
     """Messages name an option as the command line spells it, not as a config does."""
 
@@ -45,7 +47,9 @@ class ReadOptions:
 
 
 READ_OPTIONS = {
-    name: parameter for name, parameter in parameters_of(ReadOptions).items() if name != "as_flags"
+    name: parameter
+    for name, parameter in parameters_of(ReadOptions).items()
+    if name not in ("label", "as_flags")
 }
 
 

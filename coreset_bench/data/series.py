@@ -49,6 +49,16 @@ def _block(column: pl.Series) -> Points:
     return flat.reshape(len(column), width(column))
 
 
+def as_names(column: pl.Series) -> pl.Series:
+    """As text with no space around it. A whole number is the same name in every format."""
+    if is_list(column := unwrapped(column)) or column.dtype == pl.Struct:
+        raise InputError(f"{title(column.name)} holds lists, and not names")
+    if column.dtype == pl.Object:
+        column = pl.Series(column.name, [None if c is None else str(c) for c in column], pl.String)
+    cells = column.cast(pl.String).fill_null("").str.strip_chars()
+    return cells.str.replace(r"^(\d+)[.,]0$", "$1")
+
+
 def as_objects(column: pl.Series) -> pl.Series:
     return pl.Series(column.name, column.to_list(), pl.Object)
 

@@ -2,9 +2,10 @@
 
 from coreset_bench.kernels import Floats, Indices, Mask, Points, chunks
 from coreset_bench.model.algorithm import Algorithm, Claims, Needs
-from coreset_bench.model.answers import Centers, Round, Summary
+from coreset_bench.model.answers import Answer, Centers, Round, Summary
 from coreset_bench.model.dataset import Dataset, PointSet
 from coreset_bench.model.hooks import hookimpl
+from coreset_bench.model.metric import Metric
 from coreset_bench.model.objective import Objective
 from coreset_bench.model.parameters import Count, Eps, Positive, Range, Share
 from coreset_bench.model.problem import Problem
@@ -12,6 +13,7 @@ from coreset_bench.model.space import Embedding, Family, Lookup, Space
 
 __all__ = [
     "Algorithm",
+    "Answer",
     "Centers",
     "Claims",
     "Count",
@@ -23,6 +25,7 @@ __all__ = [
     "Indices",
     "Lookup",
     "Mask",
+    "Metric",
     "Needs",
     "Objective",
     "PointSet",

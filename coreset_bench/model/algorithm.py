@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from os import PathLike
 from types import EllipsisType
 from typing import Any, Literal
 
@@ -109,10 +110,14 @@ class Algorithm(Plugin):
     """Its summary holds the outliers whole, so each part of a stream must allow for them all."""
     leaf_cells: int = 1 << 19
     """The values that a stream gathers for one call. More suit a large fixed cost a call."""
+    files: Sequence[str | PathLike[str]] = ()
+    """Files or folders that it depends on, such as a program. An edit to one reruns its trials."""
     on_answer: Callable[[Centers | Summary], None] | None = None
     """The harness listens here to a stage that another algorithm calls."""
 
     def __post_init__(self) -> None:
+        if isinstance(self.files, str | PathLike):
+            object.__setattr__(self, "files", [self.files])
         # Whoever calls `function` directly gets this algorithm too, and not the defaults.
         plain = self._plain_function
         object.__setattr__(self, "function", _Bound(plain, **self.params) if self.params else plain)

@@ -1,7 +1,10 @@
 """What an algorithm returns. The harness computes every score from these."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+import math
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from numbers import Real
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,6 +15,9 @@ from coreset_bench.kernels.matching import rows_at
 from coreset_bench.model.bracket import Bracket
 from coreset_bench.model.inputs import as_column, as_points
 from coreset_bench.model.problem import Problem
+
+MAX_STATS = 50
+COLUMN_NAME = re.compile(r"[A-Za-z]\w{0,39}", re.ASCII)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +44,8 @@ class Centers:
     """What the bound rests on."""
     bracket: Bracket | None = None
     """Where the core's solver found them: its whole result."""
+    stats: Mapping[str, float] = field(default_factory=dict)
+    """Figures of the algorithm's own. In a sweep, `swaps` becomes the column `stat_swaps`."""
 
     @classmethod
     def of(cls, found: Bracket) -> "Centers":
@@ -52,6 +60,22 @@ class Summary:
     """The rows that the points are, if they are rows. A scaled space needs them for the scales."""
     note: str = ""
     """Something that the user should know, such as that every point was kept."""
+    stats: Mapping[str, float] = field(default_factory=dict)
+    """As for Centers."""
+
+
+@dataclass(frozen=True, eq=False)
+class Answer:
+    """What a sweep keeps of either kind."""
+
+    centers: Floats
+    """The centres that were scored: the algorithm's own, or those found on its summary."""
+    rounds: Sequence[Round] = ()
+    points: Floats | None = None
+    """A summary's points."""
+    weights: Floats | None = None
+    indices: Indices | None = None
+    """The rows that those points are, if they are rows."""
 
 
 def checked_answer(problem: Problem, answer: object) -> Centers | Summary:
@@ -64,6 +88,21 @@ def checked_answer(problem: Problem, answer: object) -> Centers | Summary:
     except InputError as error:
         raise InvalidAnswer(str(error)) from None
     raise InvalidAnswer(f"the answer is a {type(answer).__name__}, not Centers or a Summary")
+
+
+def checked_stats(stats: object) -> dict[str, float]:
+    if not isinstance(stats, Mapping) or len(stats) > MAX_STATS:
+        raise InvalidAnswer(f"stats must be a dict of at most {MAX_STATS} numbers")
+    for name, value in stats.items():
+        if not (isinstance(name, str) and COLUMN_NAME.fullmatch(name)):
+            raise InvalidAnswer(f"stats: {name!r:.50} is not a name of letters, digits and _")
+        if not is_figure(value):
+            raise InvalidAnswer(f"stats: {name} must be a number, not {value!r:.50}")
+    return {name: float(value) for name, value in stats.items()}
+
+
+def is_figure(value: object) -> bool:
+    return isinstance(value, Real | np.bool_) and not math.isnan(value)
 
 
 def _checked_summary(problem: Problem, answer: Summary) -> Summary:

@@ -23,6 +23,8 @@ class PointSet:
     """The only places where a centre may stand."""
     edges: "Edges | None" = None
     """A graph, of whose nodes the points and sites are numbers."""
+    labels: ArrayLike | None = None
+    """Each row's true class, for the metrics."""
 
 
 @dataclass(frozen=True, eq=False)

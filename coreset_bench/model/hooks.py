@@ -6,6 +6,7 @@ import pluggy
 
 from coreset_bench.model.algorithm import Algorithm
 from coreset_bench.model.dataset import Dataset
+from coreset_bench.model.metric import Metric
 from coreset_bench.model.objective import Objective
 from coreset_bench.model.space import Space
 
@@ -33,3 +34,8 @@ def coreset_bench_algorithms() -> Iterable[Algorithm] | None:
 @hookspec
 def coreset_bench_datasets() -> Iterable[Dataset] | None:
     """The plugin's data sets."""
+
+
+@hookspec
+def coreset_bench_metrics() -> Iterable[Metric] | None:
+    """The plugin's metrics."""

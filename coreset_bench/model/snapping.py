@@ -55,7 +55,7 @@ def on_given_sites(problem: Problem, alone: Problem, answer: object) -> Centers 
     centers = sites[np.sort(distinct(sites)[0])]
     if alone.sites is None:
         return replace(answer, points=centers, bracket=None)
-    return Centers(centers, () if is_numbered else answer.rounds)
+    return Centers(centers, () if is_numbered else answer.rounds, stats=answer.stats)
 
 
 def snapped_alpha(problem: Problem, alone: Problem, alpha: float | None) -> float | None:

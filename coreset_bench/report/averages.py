@@ -8,7 +8,7 @@ import polars as pl
 from coreset_bench.model.bracket import PROVED_GAP, WIDE
 from coreset_bench.report.stats import frontier, margin
 from coreset_bench.report.table import span
-from coreset_bench.results.measures import MEASURES
+from coreset_bench.results.measures import MEASURES, Measure
 
 OK = pl.col("status") == "ok"
 SKIPPED = pl.col("status") == "skipped"
@@ -40,27 +40,28 @@ def standard_error(values: pl.Expr) -> pl.Expr:
     return values.std() / values.count().sqrt()
 
 
-def cells_of(trials: pl.DataFrame) -> pl.DataFrame:
+def cells_of(trials: pl.DataFrame, measures: dict[str, Measure]) -> pl.DataFrame:
     """Means over the finished seeds (for time, the median), with the least and the greatest."""
-    measured = {name: pl.col(name).cast(pl.Float64) for name in MEASURES}
+    measured = {name: pl.col(name).cast(pl.Float64) for name in measures}
     # With no lower bound on OPT, the only figure that α has is its own lower end.
     measured["alpha"] = pl.coalesce("alpha", "alpha_min")
     measured["error"] = ERROR
     tried = trials.group_by("cell").agg(tried=(~SKIPPED).sum())
     of_problem = "problem", "label", "n_slice", "k_slice", "k", "n"
-    of_config = "run", "params", "algorithm", "config", "family", "eps", "is_reference"
+    of_config = "run", "params", "algorithm", "config", "family", "unsized", "eps", "is_reference"
+    spread = ["alpha_min", "alpha_max", "error", *(measures.keys() - MEASURES.keys())]
     cells = (
         trials.filter(OK)
         .with_columns(alpha_max="alpha", **measured)
         .group_by("cell", maintain_order=True)
         .agg(
             pl.col(*of_problem, *of_config, "error_kind", "asked_size", "asked_beta").first(),
-            *(getattr(pl.col(name), each.over_seeds)() for name, each in MEASURES.items()),
+            *(getattr(pl.col(name), each.over_seeds)() for name, each in measures.items()),
             pl.col(*LOW_ENDS, "alpha_max", "cost", "^reference_alpha.*$").mean(),
-            pl.col(*MEASURES, *LOW_ENDS).min().name.suffix("_least"),
-            pl.col(*MEASURES, *LOW_ENDS).max().name.suffix("_most"),
+            pl.col(*measures, *LOW_ENDS).min().name.suffix("_least"),
+            pl.col(*measures, *LOW_ENDS).max().name.suffix("_most"),
             pl.col("^claimed_.*$").max(),
-            standard_error(pl.col("alpha_min", "alpha_max", "error")).name.suffix("_margin"),
+            standard_error(pl.col(spread)).name.suffix("_margin"),
             pl.col("reference_exact").all(),
             wide=(pl.col("upper") > WIDE * pl.col("lower")).any(),
             kept_all=(pl.col("size") >= pl.col("n")).any(),
@@ -70,7 +71,7 @@ def cells_of(trials: pl.DataFrame) -> pl.DataFrame:
         .with_columns(
             **{
                 name: margin(pl.col(name), pl.col("seeds") - 1)
-                for name in ("alpha_min_margin", "alpha_max_margin", "error_margin")
+                for name in (f"{each}_margin" for each in spread)
             },
             alpha_open=pl.when(pl.col("alpha_min") < 0.999 * pl.col("alpha")).then("alpha_min"),
             complete=pl.col("seeds") == pl.col("tried"),
@@ -104,13 +105,16 @@ def _budget(name: str) -> pl.Expr:
     return pl.when(most <= asked).then(asked).when(least == most).then(most)
 
 
-def on_frontier(criteria: tuple[str, ...]) -> pl.Expr:
-    """A cell that failed on some seeds is never on it: its mean leaves the hard runs out."""
-    if criteria in AGAINST_ROUGH:
+def on_frontier(criteria: tuple[str, ...], sign: int = 1) -> pl.Expr:
+    """A cell that failed on some seeds is never on it: its mean leaves the hard runs out.
+
+    `sign` is that of the first criterion's measure.
+    """
+    if criteria in AGAINST_ROUGH or not sign:
         return pl.lit(False)
 
     def mark(cells: pl.Series) -> pl.Series:
-        values = cells.struct.unnest().to_numpy()
+        values = cells.struct.unnest().to_numpy() * [sign, *[1] * (len(criteria) - 1)]
         eligible = np.isfinite(values).all(axis=1)
         eligible[eligible] = frontier(values[eligible])
         return pl.Series(eligible)
@@ -119,7 +123,7 @@ def on_frontier(criteria: tuple[str, ...]) -> pl.Expr:
     marked = values.map_batches(mark, pl.Boolean)
     if criteria == ("alpha", "beta"):  # Farthest-first's curve competes too.
         beaten = pl.col("reference_alpha_min") < pl.col("alpha_min") * (1 - PROVED_GAP)
-        return marked & ~(beaten & ~pl.col("is_reference")).fill_null(False)
-    if criteria[:2] == ("alpha", "seconds"):  # A summary's time is only part of its answer's.
+        return marked & ~beaten.fill_null(False)
+    if criteria[1:] == ("seconds", "beta"):  # A summary's time is only part of its answer's.
         return marked.over(pl.col("size").is_null())
     return marked.over("error_group") if "error" in criteria else marked

@@ -1,5 +1,7 @@
 """Which differences between algorithms exceed chance."""
 
+from collections.abc import Sequence
+
 import polars as pl
 
 from coreset_bench.model.bracket import PROVED_GAP
@@ -31,7 +33,7 @@ def against_best(trials: pl.DataFrame, ranked: pl.DataFrame) -> pl.DataFrame:
         .select(*PAIR, "best", "measure")
     )
     runs = trials.filter(OK).select("cell", "seed", "cost", error=ERROR)
-    return _tested(
+    return paired_tests(
         pairs.join(runs, on="cell", maintain_order="left")
         .join(runs, left_on=["best", "seed"], right_on=["cell", "seed"], maintain_order="left")
         .with_columns(
@@ -46,7 +48,7 @@ def against_farthest_first(trials: pl.DataFrame) -> pl.DataFrame:
     mine, theirs = pl.col("cost"), pl.col("reference_cost")
     # Past its curve's end, farthest-first's cost has only a ceiling, which can only show a win.
     known = (pl.col("reference_exact") | (theirs < mine)).all().over("cell")
-    return _tested(
+    return paired_tests(
         trials.filter(OK, ~pl.col("is_reference"), theirs.is_not_null())
         .filter(known, pl.col("beta").max().over("cell") > 1)
         .with_columns(
@@ -59,15 +61,21 @@ def against_farthest_first(trials: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _tested(runs: pl.DataFrame) -> pl.DataFrame:
+def paired_tests(
+    runs: pl.DataFrame, pair: Sequence[str] = PAIR, noise: float = 0.0
+) -> pl.DataFrame:
     """From `mine` and `theirs` on each seed to a paired t-test for each pair."""
     mine, theirs = pl.col("mine"), pl.col("theirs")
     # Differences at the level of rounding are none, however steady they are.
-    gaps = pl.when(mine.is_close(theirs, rel_tol=PROVED_GAP)).then(0.0).otherwise(mine - theirs)
+    gaps = (
+        pl.when(mine.is_close(theirs, rel_tol=PROVED_GAP, abs_tol=noise))
+        .then(0.0)
+        .otherwise(mine - theirs)
+    )
     gap, spread, freedom = pl.col("gap"), pl.col("spread"), pl.col("shared") - 1
     return (
         runs.with_columns(gap=gaps)
-        .group_by(PAIR, maintain_order=True)
+        .group_by(pair, maintain_order=True)
         .agg(
             gap.mean(),
             base=theirs.mean(),
@@ -113,4 +121,4 @@ def paired_table(pairs: pl.DataFrame) -> Table:
         "p has Bonferroni's correction, for all pairs of a ranking or all tests against "
         "farthest-first; each interval stands alone. A test needs two seeds and finite values."
     )
-    return Table("paired", "trust", "Paired comparisons", note, frame, one_problem=True, digits=3)
+    return Table("paired", "trust", "Paired comparisons", note, frame, digits=3)

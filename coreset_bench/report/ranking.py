@@ -7,10 +7,11 @@ from coreset_bench.report.paired import GROUP, against_best, against_farthest_fi
 from coreset_bench.report.stats import LEVEL
 from coreset_bench.report.study import Study
 from coreset_bench.report.table import Table, by_problem, span
-from coreset_bench.results.measures import BELOW_ONE_NOTE, KEPT_EVERY_ROW
+from coreset_bench.results.measures import BELOW_ONE_NOTE, KEPT_EVERY_ROW, Measure
 from coreset_bench.score.measure import EXACT
 
 ALPHA = span("alpha_min", "alpha_max")
+NAME = pl.when("is_reference").then(pl.col("config") + " (farthest-first)").otherwise("config")
 RANK = (
     pl.when("kept_all")
     .then(pl.lit(KEPT_EVERY_ROW))
@@ -33,6 +34,7 @@ def ranking_tables(study: Study) -> list[Table]:
         _overview(study, by_beta, by_size, reference),
         _centres_table(by_beta.join(losses, on="cell", how="left", maintain_order="left")),
         _summaries_table(by_size),
+        *(_metric_table(cells, column, each) for column, each in study.extras.items() if each.sign),
         paired_table(pl.concat([pairs, reference]).sort("problem", maintain_order=True)),
     ]
 
@@ -56,7 +58,7 @@ def _overview(
     plain = by_beta.filter(pl.col("budget") == 1, "competes")
     direct = pl.col("size").is_null()
     ties = pl.col("cost").round_sig_figs(9).rank("max").first().cast(pl.Int64) - 1
-    config = pl.col("config").first()
+    config = NAME.first()
     best = pl.when(ties > 0).then(pl.format("{} and {} more", config, ties)).otherwise(config)
     least_errors = (
         by_size.filter(pl.col("rank") == 1, pl.col("error_kind").is_in(["cost", EXACT]))
@@ -67,10 +69,12 @@ def _overview(
         .agg(least_error=pl.col("config").str.join("; "))
     )
     parts = [
-        plain.filter(direct).group_by("problem").agg(best=best, alpha=ALPHA.first()),
-        plain.filter(~direct)
+        plain.group_by("problem").agg(
+            pl.col("size").first().round(), best=best, alpha=ALPHA.first()
+        ),
+        plain.filter(direct, ~direct.first().over("problem"))
         .group_by("problem")
-        .agg(pl.col("size").first().round(), summary=best, summary_alpha=ALPHA.first()),
+        .agg(direct=pl.format("{}, rank {}", best, RANK.first()), direct_alpha=ALPHA.first()),
         least_errors,
         _beaten(reference),
     ]
@@ -78,15 +82,17 @@ def _overview(
     columns = {
         "Best with k centres": "best",
         "α": "alpha",
-        "Best through a summary": "summary",
-        "Its α": "summary_alpha",
-        "Its size": "size",
+        "Through a summary of size": "size",
+        "Best with no summary": "direct",
+        "Its α": "direct_alpha",
         "Lowest error at each shared size": "least_error",
         "Beaten by farthest-first with as many centres": "beaten",
     }
     note = "By mean over the seeds. The paired comparisons say which differences exceed chance."
     note += f" {BELOW_ONE_NOTE}" * bool(study.problems["slack"].max())
-    return Table("overview", "choice", "Each problem in a line", note, by_problem(found, columns))
+    frame = by_problem(found, columns)
+    title = "Each problem in a line"
+    return Table("overview", "choice", title, note, frame, across_problems=True, leads=True)
 
 
 def _beaten(reference: pl.DataFrame) -> pl.DataFrame:
@@ -149,8 +155,38 @@ def _centres_table(ranked: pl.DataFrame) -> Table:
     if ranked["size"].count():
         note += f" A summary's α is that of k centres found on it. {SUMMARY_TIME}"
     if ranked["reference_alpha"].count():
-        note += " Farthest-first starts at the first row, with as many centres as each run used."
-    return Table("ranking-beta", "choice", "Ranking at equal β", note, frame, one_problem=True)
+        note += " The column of farthest-first starts at the first row, with as many centres."
+    if references := ranked.filter("is_reference")["algorithm"].unique().sort().to_list():
+        note += (
+            f" {' and '.join(references)} is farthest-first too, from a row that the seed picks."
+        )
+    return Table("ranking-beta", "choice", "Ranking at equal β", note, frame, leads=True)
+
+
+def _metric_table(cells: pl.DataFrame, column: str, measure: Measure) -> Table:
+    rated = cells.drop_nulls(column).with_columns(
+        measure=pl.lit(""),
+        among=pl.col("size_budget").cast(pl.String),
+        signed=measure.sign * pl.col(column),
+    )
+    value, half = pl.col(column), pl.col(f"{column}_margin")
+    columns: dict[str, pl.Expr | str] = {
+        **_entry(),
+        "β": "beta",
+        "Summary's size": pl.col("size").round(),
+        "Rank": RANK,
+        "Mean": column,
+        "95% interval": span(value - half, value + half),
+    }
+    note = (
+        f"{'Lower' if measure.sign > 0 else 'Higher'} is better. Ranks are among algorithms that "
+        "were allowed as many centres, and summaries as many points."
+    )
+    frame = by_problem(
+        _ranked(rated, "signed", "beta").sort("problem", "size_budget", maintain_order=True),
+        columns,
+    )
+    return Table(f"ranking-by-{measure.word}", "choice", f"Ranking by {measure.title}", note, frame)
 
 
 def _summaries_table(ranked: pl.DataFrame) -> Table:
@@ -176,4 +212,4 @@ def _summaries_table(ranked: pl.DataFrame) -> Table:
     )
     if "range" in ranked["error_kind"]:
         note += " A net's range error and a sample's differ in kind, so they share no ranking."
-    return Table("ranking-size", "choice", "Summaries at equal size", note, frame, one_problem=True)
+    return Table("ranking-size", "choice", "Summaries at equal size", note, frame)

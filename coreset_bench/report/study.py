@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import polars as pl
 
@@ -15,13 +15,15 @@ from coreset_bench.report.averages import cells_of
 from coreset_bench.report.figures.look import Style, styles_for
 from coreset_bench.results import Run, StoredOptimum, open_run
 from coreset_bench.results.labels import label, telling
-from coreset_bench.results.measures import CLAIMED
+from coreset_bench.results.measures import CLAIMED, MEASURES, Measure
+from coreset_bench.results.schema import SCHEMA
 from coreset_bench.wording import printable
 
 DATA = ["dataset", "dataset_params", "hash"]
-LABELS = ["label", "dataset_label", "space_label", "n_slice", "k_slice"]
+LABELS = ["label", "dataset_label", "space_label", "setting", "n_slice", "k_slice"]
 ALIASES = {"dataset": "dataset_label", "space": "space_label", "algorithm": "config"}
-CONFIG = ["algorithm", "written_params", "threads", "run"]
+CONFIG = ["algorithm", "written_params", "threads", "rival"]
+EXTRA = "extra_"  # Before the name of a metric or a stat, which could be one of our columns' too.
 SETTINGS = ["space", "space_params", "objective", "objective_params", "gamma", "slack", "centers"]
 
 
@@ -37,6 +39,19 @@ class Study:
     optima: dict[int, StoredOptimum]
     """The best centres of any run, with the best lower bound of any."""
     styles: dict[str, Style]
+    extras: dict[str, Measure]
+    """The metrics and the algorithms' stats, by their columns here."""
+
+    @property
+    def measures(self) -> dict[str, Measure]:
+        return MEASURES | self.extras
+
+    @property
+    def usual_measures(self) -> list[str]:
+        """The names of those that a paper prints, unless others are asked for."""
+        rated = {column: each.word for column, each in self.extras.items() if each.sign}
+        names = {"error": "error", "alpha_min": "alpha", **rated, "seconds": "seconds"}
+        return [name for column, name in names.items() if self.trials[column].count()]
 
     def only(self, **wanted: Sequence[Any]) -> "Study":
         """The trials with any of the given names or labels in each column. Colours stay."""
@@ -61,12 +76,17 @@ class Study:
 def load_study(folders: Sequence[Path]) -> Study:
     runs = [open_run(folder) for folder in {path.resolve(): path for path in folders}.values()]
     names = _names(runs)
-    trials = pl.concat(_trials_of(run, index) for index, run in enumerate(runs))
+    trials = pl.concat([_trials_of(run, at) for at, run in enumerate(runs)], how="diagonal")
     if trials.is_empty():
         raise InputError(f"{folders[0]} holds no trials yet")
     identity = [*DATA, *SETTINGS, "k"]
     first_seen = pl.col("index").min().over(identity)
     trials = trials.with_row_index().with_columns(problem=first_seen.rank("dense") - 1)
+    # A run is named only where another has the same algorithm on the same problem.
+    is_rerun = pl.col("run").n_unique().over("problem", *CONFIG[:-1]) > 1
+    trials = trials.with_columns(is_rerun=is_rerun).with_columns(
+        rival=pl.when(pl.col("is_rerun").any().over(CONFIG[:-1])).then("run").otherwise(-1)
+    )
     problems = _problems(trials)
     configs = _configs(trials, names)
     optima = _optima(trials, runs)
@@ -85,7 +105,22 @@ def load_study(folders: Sequence[Path]) -> Study:
     )
     trials = _with_alphas(trials, optima)
     styles = styles_for(trials.sort("order")["algorithm"].unique(maintain_order=True))
-    return Study(runs, names, problems, trials, cells_of(trials), optima, styles)
+    extras = _extras(runs)
+    cells = cells_of(trials, MEASURES | extras)
+    return Study(runs, names, problems, trials, cells, optima, styles, extras)
+
+
+def _extras(runs: list[Run]) -> dict[str, Measure]:
+    extras = {}
+    for run in runs:
+        for name in (name for name in run.frame.columns if name not in SCHEMA):
+            extras[EXTRA + name] = Measure(name, name, claimed=False, sign=0)
+            if info := run.info.metrics.get(name):
+                sign: Literal[1, -1] = -1 if info.higher_is_better else 1
+                extras[EXTRA + name] = Measure(
+                    name, printable(info.title), claimed=False, sign=sign
+                )
+    return extras
 
 
 def _names(runs: list[Run]) -> list[str]:
@@ -99,7 +134,7 @@ def _names(runs: list[Run]) -> list[str]:
 def _trials_of(run: Run, index: int) -> pl.DataFrame:
     claims = [run.claims[name] for name in run.frame["trial_id"]]
     hashes = {name: problem.data_hash for name, problem in run.info.problems.items()}
-    return run.frame.with_columns(
+    return run.frame.rename(lambda name: name if name in SCHEMA else EXTRA + name).with_columns(
         *(
             pl.Series(f"claimed_{name}", [getattr(each, name) for each in claims], pl.Float64)
             for name in CLAIMED
@@ -141,17 +176,18 @@ def _problems(trials: pl.DataFrame) -> pl.DataFrame:
         dataset = label(row["dataset"], params)
         family = label(row["dataset"], {key: params[key] for key in params if key != "n"})
         space, k = label(row["space"], json.loads(row["space_params"])), f"k = {row['k']}"
+        objective = label(row["objective"], json.loads(row["objective_params"]))
         rest = [
-            label(row["objective"], json.loads(row["objective_params"]))
-            * (row["objective"] != defaults.OBJECTIVE),
+            objective * (row["objective"] != defaults.OBJECTIVE),
             f"γ = {row['gamma']:.12g}" * (row["gamma"] != 1),
             f"slack {row['slack']:.12g}" * (row["slack"] != 0),
-            "centres on points" * (row["centers"] == "points"),
+            f"centres on {row['centers']}" * (row["centers"] != "free"),
         ]
         labels.append(
             {
                 "dataset_label": dataset,
                 "space_label": space,
+                "setting": " · ".join(filter(None, [objective, *rest[1:]])),
                 "label": " · ".join(filter(None, [dataset, space, k, *rest])),
                 "k_slice": " · ".join(filter(None, [dataset, space, *rest])),
                 "n_slice": " · ".join(filter(None, [family, space, k, *rest])),
@@ -173,9 +209,8 @@ def _optima(trials: pl.DataFrame, runs: list[Run]) -> dict[int, StoredOptimum]:
 
 
 def _configs(trials: pl.DataFrame, names: list[str]) -> pl.DataFrame:
-    """Each algorithm with its parameters: `config` names it, and `family` leaves out its ε.
-
-    A multiple of k is one configuration at every k.
+    """Each algorithm with its parameters: `config` names it, `family` leaves out its ε, and
+    `unsized` its size. A multiple of k is one configuration at every k.
     """
     configs = (
         trials.select(*CONFIG, "params")
@@ -189,15 +224,16 @@ def _configs(trials: pl.DataFrame, names: list[str]) -> pl.DataFrame:
         (
             row["algorithm"],
             json.loads(row["written_params"])
-            | {"threads": row["threads"], "run": names[row["run"]]},
+            | {"threads": row["threads"], "run": [*names, None][row["rival"]]},
         )
         for row in rows
     )
-    columns: dict[str, list[Any]] = {"config": [], "family": []}
-    for row, params in zip(rows, short, strict=True):
-        columns["config"].append(label(row["algorithm"], params))
-        params.pop("eps", None)
-        columns["family"].append(label(row["algorithm"], params))
+    columns: dict[str, list[Any]] = {}
+    for column, without in (("config", ""), ("family", "eps"), ("unsized", "size")):
+        columns[column] = [
+            label(row["algorithm"], params | {without: None} if params.keys() - {without} else {})
+            for row, params in zip(rows, short, strict=True)
+        ]
     numbers = {
         column: pl.Series([_numeric(params, key) for params in full], dtype=pl.Float64)
         for column, key in (("eps", "eps"), ("asked_size", "size"), ("asked_beta", "beta"))

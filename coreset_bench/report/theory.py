@@ -99,7 +99,7 @@ def _verdicts_table(claims: pl.DataFrame) -> Table:
         "The worst verdict, and counts of problems and settings, over the whole report. The last "
         "column is the range of the worst seed's value (for rounds, the mean) over the claim."
     )
-    return Table("verdicts", "theory", "Verdicts", note, frame, digits=3)
+    return Table("verdicts", "theory", "Verdicts", note, frame, leads=True, digits=3)
 
 
 def _claims_table(claims: pl.DataFrame) -> Table:
@@ -122,7 +122,7 @@ def _claims_table(claims: pl.DataFrame) -> Table:
         },
     )
     note = (
-        "Held: every seed is proved within the claim. Broken: one seed is proved beyond it; or, "
+        "Held: every seed is surely within the claim. Broken: one seed is surely beyond it; or, "
         f"for a claim that is only probable, most of at least {LEAST_SEEDS} seeds are, and so is "
         "the 95% t interval of the mean. Not refuted: a search found no error beyond it, which "
         "is not a proof. Otherwise undecided. Rounds are an estimate, not a limit."
@@ -163,4 +163,4 @@ def _exponents_table(study: Study) -> Table:
         "flatten it; two values of x cannot show whether a power law fits."
     )
     frame = pl.concat(parts)
-    return Table("exponents", "theory", "Time exponents", note, frame, one_problem=True, digits=3)
+    return Table("exponents", "theory", "Time exponents", note, frame, digits=3)

@@ -53,12 +53,12 @@ def optima_table(study: Study) -> Table:
         },
     )
     note = (
-        "Every α divides by these. A bracket is proved too, but its ends had not met in the time "
-        "allowed. Witness points are a few rows whose own optimum, with as much weight left out as "
+        "Every α divides by these. Proved: the two bounds met. Otherwise OPT lies in the bracket. "
+        "Witness points are a few rows whose own optimum, with as much weight left out as "
         "γ allows the whole, is at least the lower end. A certificate is a proof that "
         "`coreset-bench verify` can check with the data; this page has not checked it."
     )
-    return Table("optima", "trust", "Optima", note, frame, digits=6)
+    return Table("optima", "trust", "Optima", note, frame, leads=True, digits=6)
 
 
 def _certified(optimum: StoredOptimum) -> str:
@@ -86,7 +86,9 @@ def failures_table(study: Study) -> Table:
         "Failed and skipped trials are in no mean, and an algorithm that failed on any seed of a "
         "problem is not ranked there. A message on a finished trial is the algorithm's own note."
     )
-    return Table("failures", "trust", "Failed and skipped trials, and notes", note, frame)
+    return Table(
+        "failures", "trust", "Failed and skipped trials, and notes", note, frame, leads=True
+    )
 
 
 def provenance_tables(study: Study) -> list[Table]:
@@ -140,11 +142,17 @@ def trials_table(study: Study) -> Table:
             "Size": "size",
             "Error": "error",
             **rough_columns(study.trials),
+            **{
+                each.word + " " * each.word[0].isupper(): column
+                for column, each in study.extras.items()
+            },
             "Seconds": "seconds",
             "Peak MB": "peak_mb",
         },
     )
-    return Table("trials", "rows", "Trials", "Seconds count the algorithm alone.", frame)
+    return Table(
+        "trials", "rows", "Trials", "Seconds count the algorithm alone.", frame, leads=True
+    )
 
 
 def listings(study: Study) -> list[tuple[str, str]]:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from coreset_bench.errors import InputError
-from coreset_bench.model import Claims
+from coreset_bench.model import Answer, Claims
 from coreset_bench.results import kept
 from coreset_bench.results.migrations import from_format_1, with_format_3_columns
 from coreset_bench.results.schema import FORMAT, INFO_FILE, STORE_FILE, TABLE_FILE, Info
@@ -39,7 +39,7 @@ class Run:
         """Of a failed trial, or of a problem whose optimum failed."""
         return _record(self.folder, self._stored_as(id)).traceback
 
-    def answer(self, trial_id: str) -> kept.Answer | None:
+    def answer(self, trial_id: str) -> Answer | None:
         packed = _record(self.folder, trial_id).arrays
         return kept.unpack_answer(packed) if packed else None
 

@@ -1,7 +1,6 @@
 """The arrays that a folder keeps for the report, and their form in the store."""
 
 import io
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 from zipfile import BadZipFile
@@ -9,19 +8,9 @@ from zipfile import BadZipFile
 import numpy as np
 
 from coreset_bench.errors import InputError
-from coreset_bench.model import Floats, Indices, Round
+from coreset_bench.model import Answer, Floats, Indices, Round
 
 CERTIFICATE = "certificate"
-
-
-@dataclass(frozen=True, eq=False)
-class Answer:
-    centers: Floats
-    """The centres that were scored: the algorithm's own, or those found on its summary."""
-    rounds: Sequence[Round] = ()
-    points: Floats | None = None
-    """A summary's points."""
-    weights: Floats | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +65,7 @@ def unpack(packed: bytes, but: str = "") -> dict[str, Any]:
 
 
 def pack_answer(answer: Answer) -> bytes:
-    fields = {"centers": answer.centers, "points": answer.points, "weights": answer.weights}
+    fields = {name: value for name, value in vars(answer).items() if name != "rounds"}
     if rounds := answer.rounds:
         fields["nets"] = np.concatenate([each.net for each in rounds], dtype=np.float64)
         fields["picks"] = np.concatenate([each.centers for each in rounds], dtype=np.float64)

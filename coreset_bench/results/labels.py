@@ -1,13 +1,12 @@
 """Short names for things that have parameters, the same in the terminal and in the report."""
 
 import json
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cache
 from typing import Any, TypeAlias
 
-from coreset_bench.wording import printable
+from coreset_bench.wording import number_text, printable
 
 Owner: TypeAlias = tuple[str, ...]
 
@@ -22,11 +21,10 @@ def params_text(params: dict[str, Any]) -> str:
 
 
 def _value_text(value: object) -> str:
-    """As one would write it in a config: 4 for 4.0, and 1e6 for 1000000."""
-    if isinstance(value, str):
-        return value
-    text = json.dumps(value, ensure_ascii=False).removesuffix(".0")
-    return re.sub(r"^([1-9])(0{4,})$", lambda found: f"{found[1]}e{len(found[2])}", text)
+    """A number is written as in the tables, but in full."""
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return number_text(value, 0 if value % 1 == 0 else 15, padded=False)
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 def telling(entries: Iterable[tuple[str, dict[str, Any]]]) -> list[dict[str, Any]]:

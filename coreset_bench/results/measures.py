@@ -11,6 +11,8 @@ class Measure(NamedTuple):
     over_seeds: Literal["mean", "median"] = "mean"
     claimed: bool = True
     """An algorithm's Claims can limit it."""
+    sign: Literal[1, -1, 0] = 1
+    """Less is better, or more is, or neither."""
 
 
 MEASURES = {  # by column

@@ -47,6 +47,12 @@ class Recorder:
             self._recent.prepare()
         self._recent.insert([to_row(id, key, record)])
 
+    def get(self, id: str) -> Record | None:
+        if self._recent and (found := self._recent.get(id)):
+            return found
+        with closing(Store(self._file)) as store:
+            return store.get(id)
+
     def forget(self, ids: set[str]) -> None:
         self.settle()
         with closing(Store(self._file)) as store:

@@ -1,11 +1,11 @@
 """The files of a results folder, the table's columns, and what is known of the run."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from coreset_bench.model.space import Drawing
 
-FORMAT = 3
+FORMAT = 4
 
 INFO_FILE = "run.json"
 TABLE_FILE = "results.parquet"
@@ -54,6 +54,8 @@ SCHEMA: dict[str, type] = {
     "seconds": float,
     "peak_mb": float,
 }
+"""After these come a column of floats for each metric, and for each of the algorithms' stats."""
+STAT = "stat_"
 
 
 @dataclass(frozen=True)
@@ -81,6 +83,12 @@ class ProblemInfo:
 
 
 @dataclass(frozen=True)
+class MetricInfo:
+    title: str
+    higher_is_better: bool
+
+
+@dataclass(frozen=True)
 class Info:
     name: str
     config: str
@@ -96,10 +104,12 @@ class Info:
     """The algorithms that are farthest-first."""
     source: str | None
     """The config file's path from the results folder, or a bundled config's name."""
+    metrics: dict[str, MetricInfo] = field(default_factory=dict)
     format: int = FORMAT
 
     @classmethod
     def of(cls, fields: dict[str, Any]) -> "Info":
         datasets = [DatasetInfo(**each) for each in fields["datasets"]]
         problems = {id: ProblemInfo(**each) for id, each in fields["problems"].items()}
-        return replace(cls(**fields), datasets=datasets, problems=problems)
+        metrics = {name: MetricInfo(**each) for name, each in fields.get("metrics", {}).items()}
+        return replace(cls(**fields), datasets=datasets, problems=problems, metrics=metrics)

@@ -5,7 +5,7 @@ import io
 import json
 from typing import TYPE_CHECKING, Any
 
-from coreset_bench.results.schema import SCHEMA
+from coreset_bench.results.schema import SCHEMA, STAT
 
 if TYPE_CHECKING:
     import polars as pl
@@ -17,7 +17,8 @@ _BLANK = b"0" * 64
 def as_frame(rows: list[dict[str, Any]]) -> "pl.DataFrame":
     import polars as pl
 
-    return pl.DataFrame(_columns(rows), SCHEMA)
+    columns = _columns(rows)
+    return pl.DataFrame(columns, {name: SCHEMA.get(name, float) for name in columns})
 
 
 def as_parquet(rows: list[dict[str, Any]], before: bytes) -> bytes:
@@ -43,4 +44,9 @@ def _sealed(table: bytes) -> bytes:
 
 
 def _columns(rows: list[dict[str, Any]]) -> dict[str, list[Any]]:
-    return {name: [row.get(name) for row in rows] for name in SCHEMA}
+    """A row's `more` holds its metrics and stats."""
+    found = dict.fromkeys(name for row in rows for name in row.get("more", ()))
+    more = sorted(found, key=lambda name: name if name.startswith(STAT) else "")
+    return {name: [row.get(name) for row in rows] for name in SCHEMA} | {
+        name: [row.get("more", {}).get(name) for row in rows] for name in more
+    }

@@ -11,15 +11,17 @@ from typing import Annotated, Any, TypeVar
 
 from coreset_bench import defaults
 from coreset_bench.errors import InputError, unknown_name
-from coreset_bench.model import Count, Dataset, Objective, Positive, Range, Space
+from coreset_bench.model import Count, Metric, Objective, Positive, Range, Space
+from coreset_bench.model.answers import COLUMN_NAME
 from coreset_bench.model.parameters import REQUIRED, Parameter
 from coreset_bench.model.problem import SETTINGS
 from coreset_bench.registry import Registry
+from coreset_bench.results.schema import SCHEMA, STAT
 from coreset_bench.score import Queries
 from coreset_bench.sweep import axes
 from coreset_bench.sweep.entrants import Entrant, entrant
 from coreset_bench.sweep.selection import Selection, choose
-from coreset_bench.sweep.sources import FileSource, file_source
+from coreset_bench.sweep.sources import Entry, entry_of
 from coreset_bench.sweep.yaml_tree import Keyed, Listed, MisplacedError, parse
 
 MAX_BYTES = 250_000
@@ -37,6 +39,7 @@ DEFAULTS = {
     "spaces": defaults.SPACE,
     "objective": defaults.OBJECTIVE,
     "algorithms": REQUIRED,
+    "metrics": None,
     "seeds": 1,
     **{key: parameter.default for key, parameter in (AXES | SINGLES).items()},
 }
@@ -50,13 +53,14 @@ T = TypeVar("T")
 class Config:
     path: Path
     text: str
-    datasets: list[Selection[Dataset] | FileSource]
+    datasets: list[Entry]
     spaces: list[Selection[Space]]
     objectives: dict[tuple[str, str], Selection[Objective]]
     """By name and parameters."""
     settings: list[dict[str, Any]]
     """Each combination of k, objective, objective_params, gamma, slack and centers."""
     algorithms: list[Entrant]
+    metrics: list[Metric]
     seeds: list[int]
     threads: list[int]
     timeout: float
@@ -115,7 +119,7 @@ def _with_defaults(tree: Any) -> Keyed:
             raise MisplacedError(tree.lines[key], unknown_name("key", key, DEFAULTS))
         if value is None and DEFAULTS[key] is not None:
             raise MisplacedError(tree.lines[key], f"{key} has no value")
-        if axes.empty_axis(value):
+        if axes.empty_axis(value) and key != "metrics":
             raise MisplacedError(tree.lines[key], f"{key} has an empty list, which gives no trials")
     for key, default in DEFAULTS.items():
         if tree.setdefault(key, default) is REQUIRED:
@@ -125,10 +129,11 @@ def _with_defaults(tree: Any) -> Keyed:
 
 
 def _config(path: Path, text: str, tree: Keyed, registry: Registry) -> Config:
-    def dataset(entry: Any) -> Selection[Dataset] | FileSource:
-        if isinstance(entry, dict) and "file" in entry:
-            return file_source(path.parent, entry)
-        return choose(registry.dataset, entry)
+    def metric(name: Any) -> Metric:
+        found = registry.metrics.get(name)
+        if name in SCHEMA or name.startswith(STAT) or not COLUMN_NAME.fullmatch(name):
+            raise InputError(f"the metric {name!r} needs another name, to have a column of its own")
+        return found
 
     def single(key: str, parameter: Parameter) -> Any:
         return _placed(tree.lines[key], tree[key], parameter.check, tree[key])
@@ -148,11 +153,12 @@ def _config(path: Path, text: str, tree: Keyed, registry: Registry) -> Config:
     return Config(
         path,
         text,
-        _axis(tree, "datasets", dataset),
+        _axis(tree, "datasets", partial(entry_of, path.parent, registry)),
         _axis(tree, "spaces", partial(choose, registry.space)),
         objectives,
         settings,
         _axis(tree, "algorithms", partial(entrant, registry, ks)),
+        _axis(tree, "metrics", metric) if tree["metrics"] else [],
         _axis(tree, "seeds", _SEED.check) if listed else list(range(seeds)),
         threads,
         **{key: single(key, parameter) for key, parameter in SINGLES.items()},
@@ -188,7 +194,7 @@ def _axis(tree: Keyed, key: str, make: Callable[[Any], T]) -> list[T]:
 def _identity(made: object) -> object:
     if isinstance(made, Entrant):
         return made.name, made.params, *made.slacks.values()
-    return (made.name, made.params) if isinstance(made, Selection | FileSource) else made
+    return (made.name, made.params) if isinstance(made, Selection | Entry) else made
 
 
 def _placed(line: int, entry: Any, make: Callable[[Any], T], value: Any) -> T:

@@ -6,12 +6,15 @@ import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from importlib import metadata
 from importlib.util import cache_from_source, find_spec
 from pathlib import Path
 from typing import Any
 
+from coreset_bench.errors import InputError
 from coreset_bench.kernels import native
+from coreset_bench.model import Algorithm
 from coreset_bench.model.parameters import Plugin
 from coreset_bench.registry import Registry
 from coreset_bench.sweep.code_text import code_hash
@@ -30,6 +33,11 @@ class Code:
     sources: dict[str, str]
     """The hash of each top-level module's Python source, which a worker's must match."""
 
+    def joined(self, *others: "Code") -> "Code":
+        parts = self, *others
+        sources = {name: source for part in parts for name, source in part.sources.items()}
+        return Code(digest(sorted({part.key for part in parts})), sources)
+
 
 class Fingerprints:
     """Reads each file once, so make a new one for each run."""
@@ -37,6 +45,7 @@ class Fingerprints:
     def __init__(self, registry: Registry) -> None:
         self._registry = registry
         self._plugins: dict[tuple[str, str], Code] = {}
+        self._declared = cache(_declared_code)
         built = [
             Path(str(native.double.__file__)).with_name("compiled.sha256").read_text(),
             *map(metadata.version, _CORE_LIBRARIES),
@@ -48,9 +57,7 @@ class Fingerprints:
 
     def of(self, *items: Plugin) -> Code:
         """The core's code, and that of the items and of any plugins among their parameters."""
-        parts = [self._core, *(code for item in items for code in self._of_item(item))]
-        sources = {name: source for part in parts for name, source in part.sources.items()}
-        return Code(digest(sorted({part.key for part in parts})), sources)
+        return self._core.joined(*(code for item in items for code in self._of_item(item)))
 
     def files_beside(self, drafts: tuple[Path, ...]) -> dict[str, Path]:
         """The drafts and their helper modules that `of` has met, by relative path."""
@@ -73,9 +80,26 @@ class Fingerprints:
                 self._plugins[root] = _plugin_code(*root)
                 self.owners.add(entry.owner)
             yield self._plugins[root]
+        for file in item.files if isinstance(item, Algorithm) else ():
+            yield self._declared(item.name, Path(file))
         for value in item.params.values():
             if isinstance(value, Plugin):
                 yield from self._of_item(value)
+
+
+def _declared_code(owner: str, path: Path) -> Code:
+    """By content, so that a rebuild which changes nothing reruns nothing."""
+    hashes = []
+    try:
+        for file in sorted(filter(Path.is_file, path.rglob("*"))) if path.is_dir() else [path]:
+            with file.open("rb") as content:
+                hashes += [
+                    str(file.relative_to(path)),
+                    hashlib.file_digest(content, "sha256").hexdigest(),
+                ]
+    except OSError as error:
+        raise InputError(f"{owner} depends on the file {path}: {error.strerror}") from None
+    return Code(digest(path.name, hashes), {})
 
 
 def _plugin_code(root: str, owner: str) -> Code:

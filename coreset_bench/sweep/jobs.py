@@ -8,7 +8,7 @@ from coreset_bench.results.store import Record
 from coreset_bench.score import Queries
 from coreset_bench.sweep.fingerprint import Code
 
-Stage: TypeAlias = Literal["set-up", "the algorithm", "scoring", "the search"]
+Stage: TypeAlias = Literal["set-up", "the algorithm", "scoring", "the metric", "the search"]
 Announce: TypeAlias = Callable[[Stage], None]
 
 GRACE = 60.0
@@ -34,6 +34,17 @@ class Trial:
 
 
 @dataclass(frozen=True, slots=True)
+class Rating:
+    """A metric, of a trial's stored answer."""
+
+    metric: str
+    trial_id: str
+    labels_hash: str | None
+    answer: bytes | None = None
+    """Fetched only when the job is handed out."""
+
+
+@dataclass(frozen=True, slots=True)
 class Job:
     id: str
     code: Code
@@ -43,8 +54,8 @@ class Job:
     settings: dict[str, Any]
     """k, gamma, slack and centers."""
     threads: int
-    task: Trial | float
-    """A trial, or the seconds in which to find the optimum."""
+    task: Trial | Rating | float
+    """A trial, a metric of one, or the seconds in which to find the optimum."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +67,7 @@ class Limits:
         """`timeout` is for the algorithm alone. The other stages are only kept from hanging."""
         if stage == "the algorithm":
             return self.timeout
-        return self.timeout + GRACE + (0.0 if isinstance(job.task, Trial) else job.task)
+        return self.timeout + GRACE + (job.task if isinstance(job.task, float) else 0.0)
 
 
 class Backend(Protocol):

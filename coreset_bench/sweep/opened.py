@@ -15,6 +15,7 @@ from typing import Any
 
 from coreset_bench.sweep.fingerprint import CORE, is_installed, module_files
 
+ABSENT = "absent"
 _SYSTEM = "/proc/", "/sys/", "/dev/", sysconfig.get_path("stdlib")
 
 # Both are by each top-level module that was on the stack.
@@ -32,6 +33,8 @@ def files_read(modules: Collection[str]) -> dict[str, str]:
     plugins = {*modules} - {CORE}
     read = {file: stamp for name in plugins for file, stamp in [*_read[name].items()]}
     others = set(read).difference(*(_written[name] for name in plugins), *map(_code, modules))
+    # What it read and then deleted, such as a program's output, was its own scratch.
+    others = {file for file in others if read[file] == ABSENT or _stamp(file) != ABSENT}
     # A copy of the project must look at its own files.
     return {file.removeprefix(f"{Path.cwd()}/"): read[file] for file in others}
 
@@ -58,7 +61,7 @@ def _stamp(file: str) -> str:
     with suppress(OSError):
         if S_ISREG((found := Path(file).stat()).st_mode):
             return f"{found.st_size} {found.st_mtime_ns}"
-    return "absent"
+    return ABSENT
 
 
 @cache

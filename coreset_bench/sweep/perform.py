@@ -4,8 +4,10 @@ import platform
 import random
 import sys
 import traceback
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -14,22 +16,23 @@ import numpy as np
 
 from coreset_bench.errors import InvalidAnswer, Unfit
 from coreset_bench.kernels import CUBIC, use_threads
-from coreset_bench.model import Algorithm, Centers, Floats, Problem, Summary
+from coreset_bench.model import Algorithm, Centers, Floats, Metric, Problem, Summary
+from coreset_bench.model.answers import checked_stats, is_figure
 from coreset_bench.optimum import Budget, find_optimum
 from coreset_bench.optimum.certificate import write_certificate
 from coreset_bench.primitives.sampling import farthest_first
 from coreset_bench.registry import Item, Registry, load_registry
 from coreset_bench.results import SCHEMA, Answer, StoredOptimum
-from coreset_bench.results.kept import pack_answer, pack_optimum
+from coreset_bench.results.kept import pack_answer, pack_optimum, unpack_answer
 from coreset_bench.results.store import Record
 from coreset_bench.score import checked_answer, score
 from coreset_bench.score.rough import watching_rough, with_rough
 from coreset_bench.sweep.fingerprint import source_hash
-from coreset_bench.sweep.jobs import Announce, Job, Named, Trial
+from coreset_bench.sweep.jobs import Announce, Job, Named, Rating, Trial
 from coreset_bench.sweep.meter import Meter
 from coreset_bench.sweep.opened import files_read, watch_files
 from coreset_bench.sweep.selection import Selection
-from coreset_bench.sweep.shared_data import open_shared
+from coreset_bench.sweep.shared_data import open_labels, open_shared
 
 MAX_ANSWER_BYTES = 500_000_000  # SQLite takes no record over 1 GB.
 MAX_MESSAGE = 500
@@ -62,6 +65,10 @@ class Performer:
             with use_threads(job.threads):
                 registry = self._registry(job)
                 problem = self._problem(job, registry)
+                if isinstance(job.task, Rating):
+                    announce("the metric")
+                    folder = self._data_folder / job.data_hash
+                    return _rating(problem, registry.metrics.get(job.task.metric), job.task, folder)
                 if not isinstance(job.task, Trial):
                     announce("the search")
                     return _optimum(problem, job.task)
@@ -132,7 +139,8 @@ def _trial(
     answer = checked_answer(problem, returned)
     scored = score(problem, algorithm, answer, np.random.default_rng([entropy, 1]), trial.queries)
     scored = with_rough(scored, problem, rough_answers)
-    packed = _packed(scored.centers, answer)
+    packed = _packed(problem, scored.centers, answer)
+    facts |= {"stats": checked_stats(answer.stats), "answer": zlib.crc32(packed)}
     figures = {name: value for name, value in vars(scored).items() if name in SCHEMA}
     del figures["centers"]
     facts |= {name: SCHEMA[name](value) for name, value in figures.items() if value is not None}
@@ -141,9 +149,22 @@ def _trial(
     return Record("ok", note, facts, None, packed if len(packed) <= MAX_ANSWER_BYTES else None)
 
 
-def _packed(centers: Floats, answer: Centers | Summary) -> bytes:
+def _rating(problem: Problem, metric: Metric, task: Rating, folder: Path) -> Record:
+    if task.answer is None:
+        raise Unfit("the answer was too large to store")
+    answer = unpack_answer(task.answer)
+    if answer.indices is not None and problem.source_rows is not None:
+        answer = replace(answer, indices=problem.source_rows.searchsorted(answer.indices))
+    labels = open_labels(folder, task.labels_hash) if task.labels_hash else None
+    if not is_figure(value := metric.function(problem, answer, labels)):
+        raise InvalidAnswer(f"it gave {value!r:.50}, and not a number")
+    return Record("ok", None, {"value": float(value), "answer": zlib.crc32(task.answer)})
+
+
+def _packed(problem: Problem, centers: Floats, answer: Centers | Summary) -> bytes:
     if isinstance(answer, Summary):
-        return pack_answer(Answer(centers, (), np.asarray(answer.points), answer.weights))
+        rows = None if answer.indices is None else problem.user_rows(answer.indices)
+        return pack_answer(Answer(centers, (), np.asarray(answer.points), answer.weights, rows))
     try:
         return pack_answer(Answer(centers, answer.rounds))
     except (AttributeError, TypeError, ValueError) as error:

@@ -1,22 +1,25 @@
 """Every trial of a config, as plain data."""
 
+import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
-from itertools import product
+from itertools import chain, product
 from typing import Any, TypeAlias
 
+import numpy as np
+
 from coreset_bench.errors import InputError
-from coreset_bench.model import Algorithm, Problem
+from coreset_bench.model import Algorithm, Indices, PointSet, Problem, Space
 from coreset_bench.model.problem import SETTINGS
 from coreset_bench.results import DatasetInfo, ProblemInfo
-from coreset_bench.sweep import sources
 from coreset_bench.sweep.config import Config
 from coreset_bench.sweep.fingerprint import Code, Fingerprints
-from coreset_bench.sweep.jobs import Job, Named, Trial
+from coreset_bench.sweep.jobs import Job, Named, Rating, Trial
 from coreset_bench.sweep.selection import Selection, digest
 from coreset_bench.sweep.shared_data import data_hash, posed
+from coreset_bench.sweep.sources import Entry
 
 Entered: TypeAlias = tuple[Selection[Algorithm], str]  # with its parameters as they were written
 
@@ -29,6 +32,12 @@ class Planned:
     trials: list[Job]
     columns: dict[str, Any]
     info: ProblemInfo
+    ratings: dict[str, list[Job]] = field(default_factory=dict)
+    """For each trial's id, a job for each metric."""
+
+    @property
+    def jobs(self) -> list[Job]:
+        return [self.optimum, *self.trials, *chain.from_iterable(self.ratings.values())]
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,53 +47,84 @@ class Loaded:
     info: DatasetInfo
     problem: Problem
     column_names: tuple[str, ...]
+    labels: Indices | None
+    labels_hash: str | None
     problems: list[Planned] = field(default_factory=list)
 
 
 def plan(config: Config, code: Fingerprints) -> Iterator[Loaded]:
     """Loads and checks the data sets, one at a time."""
-    objective = next(iter(config.objectives.values())).item
-    on_rows = any(each["centers"] == "points" for each in config.settings)
-    for source in config.datasets:
-        load = sources.loader(source)
-        for space in config.spaces:
-            try:
-                data = load(space.item)
-                problem = posed(data, space.item.on(data.edges), {"k": 1, "objective": objective})
-                if on_rows and space.item.lookup:  # It is refused here, and not in every trial.
-                    posed(
-                        data, problem.space, {"k": 1, "objective": objective, "centers": "points"}
-                    )
-            except InputError as error:
-                text = str(error)
-                named = text if source.name in text else f"data set {source.name!r}: {text}"
-                raise InputError(named) from error
-            hashed = data_hash(problem, data.columns)
-            info = DatasetInfo(source.name, source.params, hashed, problem.n, problem.d)
-            problems = list(_problems(config, info, space, problem.sites_given, code.of))
-            yield Loaded(info, problem, data.columns, problems)
+    for entry, space in product(config.datasets, config.spaces):
+        try:
+            loaded = _loaded(config, entry, space.item)
+        except InputError as error:
+            text = str(error)
+            named = text if entry.name in text else f"data set {entry.name!r}: {text}"
+            raise InputError(named) from error
+        for problem in _problems(config, entry.name, loaded, space, code.of):
+            loaded.problems.append(_with_ratings(problem, config, loaded.labels_hash, code))
+        yield loaded
+
+
+def _loaded(config: Config, entry: Entry, space: Space) -> Loaded:
+    whole = entry.load(space)
+    data, kept = entry.preparation.applied(whole, space)
+    settings = {"k": 1, "objective": next(iter(config.objectives.values())).item}
+    problem = posed(data, space.on(data.edges), settings)
+    if space.lookup and any(each["centers"] == "points" for each in config.settings):
+        posed(data, problem.space, settings | {"centers": "points"})  # Or every trial would fail.
+    if kept is not None:
+        rows = kept if problem.source_rows is None else kept[problem.source_rows]
+        problem = replace(problem, source_rows=rows)
+    labels = _labels(whole, problem) if config.metrics else None
+    labels_hash = None if labels is None else hashlib.sha256(labels.data).hexdigest()
+    hashed = data_hash(problem, data.columns)
+    info = DatasetInfo(entry.shown_as, entry.params, hashed, problem.n, problem.d)
+    return Loaded(info, problem, data.columns, labels, labels_hash)
+
+
+def _labels(data: PointSet, problem: Problem) -> Indices | None:
+    if data.labels is None:
+        return None
+    if (labels := np.asarray(data.labels)).shape != (len(data.points),):
+        raise InputError(f"labels must be one for each row, not of shape {labels.shape}")
+    own = labels if problem.source_rows is None else labels[problem.source_rows]
+    return np.unique(own, return_inverse=True)[1].astype(np.int64)
+
+
+def _with_ratings(
+    problem: Planned, config: Config, labels_hash: str | None, code: Fingerprints
+) -> Planned:
+    for metric in config.metrics:
+        its_code = problem.optimum.code.joined(code.of(metric))
+        for job in problem.trials:
+            id, task = (
+                digest(job.id, metric.name, labels_hash),
+                Rating(metric.name, job.id, labels_hash),
+            )
+            problem.ratings.setdefault(job.id, []).append(
+                replace(job, id=id, code=its_code, task=task)
+            )
+    return problem
 
 
 def _problems(
-    config: Config,
-    data: DatasetInfo,
-    space: Selection[Any],
-    has_sites: bool,
-    code_of: Callable[..., Code],
+    config: Config, name: str, loaded: Loaded, space: Selection[Any], code_of: Callable[..., Code]
 ) -> Iterator[Planned]:
-    item, scaled, code_of = space.item, space.item.scaled, cache(code_of)
+    """Ids come from the data set's own `name`, so that showing it under another reruns nothing."""
+    item, scaled, code_of, data = space.item, space.item.scaled, cache(code_of), loaded.info
     preview_id = digest("preview", data.hash, scaled) if data.d == 2 and not item.lookup else None
     for settings, entered in _entries(config):
         objective = config.objectives[settings["objective"], settings["objective_params"]]
         code_with = partial(code_of, item, objective.item)
         columns = {
-            "dataset": data.name,
+            "dataset": name,
             "dataset_params": data.params,
             "space": space.name,
             "space_params": space.params,
             **settings,
         }
-        if has_sites and columns["centers"] == "free":
+        if loaded.problem.sites_given and columns["centers"] == "free":
             columns["centers"] = "sites"
         where, identity = (data.hash, _named(space), _named(objective)), _identity(columns)
         asked, trials = {key: columns[key] for key in SETTINGS}, []
@@ -105,6 +145,7 @@ def _problems(
         looks = item.drawing, item.unit, objective.item.sums
         info = ProblemInfo(data.hash, item.shape, scaled, preview_id, *looks, optimum_id)
         shared = {"problem_id": digest(identity, data.hash), "n": data.n, "d": data.d, **columns}
+        shared["dataset"] = data.name
         yield Planned(Job(optimum_id, code_with(), *where, *search), trials, shared, info)
 
 

@@ -4,8 +4,9 @@ from typing import Any
 
 from coreset_bench.model.bracket import alpha_range, refutes
 from coreset_bench.results import FAILED, SCHEMA
+from coreset_bench.results.schema import STAT
 from coreset_bench.results.store import Record
-from coreset_bench.sweep.jobs import Job, Trial
+from coreset_bench.sweep.jobs import Job, Rating, Trial
 from coreset_bench.sweep.plan import Planned
 
 
@@ -26,7 +27,11 @@ def planned_row(problem: Planned, job: Job) -> dict[str, Any]:
 def finished_rows(problem: Planned, done: dict[str, Record]) -> list[dict[str, Any]]:
     """A cost below the lower bound shows that it is false, and so is every α over it."""
     optimum = done.get(problem.optimum.id)
-    rows = [_row(problem, job, done[job.id], optimum) for job in problem.trials if job.id in done]
+    rows = [
+        _rated(_row(problem, job, done[job.id], optimum), problem.ratings.get(job.id, []), done)
+        for job in problem.trials
+        if job.id in done
+    ]
     if not any(map(shows_false_bound, rows)):
         return rows
     note = "no α: a cost is below opt_lower, so that bound is wrong"
@@ -44,6 +49,7 @@ def _row(problem: Planned, job: Job, record: Record, optimum: Record | None) -> 
     row |= planned_row(problem, job)
     row |= {"status": record.status, "message": record.message}
     row["claimed_beta"] = record.facts.get("claims", {}).get("beta")  # Only for the terminal.
+    row["more"] = {STAT + name: value for name, value in record.facts.get("stats", {}).items()}
     if record.status != "ok" or optimum is None:
         return row
     if optimum.status != "ok":
@@ -55,6 +61,18 @@ def _row(problem: Planned, job: Job, record: Record, optimum: Record | None) -> 
     if row["rough_cost"] is not None:
         row["rough_alpha"] = alpha_range(row["rough_cost"], lower, upper)[1]
     return _noted(row, "no α: no lower bound above 0 was proved") if most is None else row
+
+
+def _rated(row: dict[str, Any], ratings: list[Job], done: dict[str, Record]) -> dict[str, Any]:
+    for job in ratings:
+        assert isinstance(job.task, Rating)
+        record, name = done.get(job.id), job.task.metric
+        row["more"][name] = record.facts.get("value") if record else None
+        if record and record.status != "ok":
+            row = _noted(
+                row, f"no {name}{', which failed' * (record.status in FAILED)}: {record.message}"
+            )
+    return row
 
 
 def _noted(row: dict[str, Any], note: str) -> dict[str, Any]:

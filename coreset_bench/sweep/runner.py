@@ -5,7 +5,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -22,12 +22,12 @@ from coreset_bench.sweep.config import Config
 from coreset_bench.sweep.dispatch import dispatch
 from coreset_bench.sweep.fingerprint import Fingerprints
 from coreset_bench.sweep.home import source_of
-from coreset_bench.sweep.jobs import Backend, Job, Limits, Trial
-from coreset_bench.sweep.ledger import Ledger
+from coreset_bench.sweep.jobs import Backend, Job, Limits, Rating
+from coreset_bench.sweep.ledger import Force, Ledger
 from coreset_bench.sweep.local import InProcess, Pool
 from coreset_bench.sweep.plan import Loaded, plan
 from coreset_bench.sweep.rows import planned_row, shows_false_bound
-from coreset_bench.sweep.shared_data import share
+from coreset_bench.sweep.shared_data import share, share_labels
 
 Rows: TypeAlias = list[dict[str, Any]]
 
@@ -40,7 +40,7 @@ class Options:
     jobs: int | None = None
     scheduler: str | None = None
     in_process: bool = False
-    force: bool = False
+    force: Force = False
     plugins: tuple[Path, ...] = ()
 
     def __post_init__(self) -> None:
@@ -58,14 +58,15 @@ class Tally:
     cached: int
     finished: int
     failed: int = 0
-    failed_optima: int = 0
+    failed_others: int = 0
+    """Optima and metrics."""
     searching: int = 0
     """Optima that are due or being found."""
 
 
-def list_trials(config: Config, registry: Registry, folder: Path, force: bool) -> Rows:
+def list_trials(config: Config, registry: Registry, folder: Path, force: Force) -> Rows:
     """A row for each trial, with `cached`. Nothing is run or written."""
-    ledger = Ledger(config, {} if force else recorded(folder))
+    ledger = Ledger(config, recorded(folder), force)
     for loaded in plan(config, Fingerprints(registry)):
         ledger.add(loaded)
     return [
@@ -81,8 +82,8 @@ class Sweep:
     ) -> None:
         self._config, self._options, self._folder, self._store = config, options, folder, store
         self._code = Fingerprints(registry)
-        self._stored = {} if options.force else store.outlines()
-        self._ledger = Ledger(config, self._stored)
+        self._stored = {} if options.force is True else store.outlines()
+        self._ledger = Ledger(config, self._stored, options.force)
         self._scratch = (folder / SCRATCH).absolute()
 
     def run(self, watch: Callable[[Tally], None]) -> tuple[Rows, Tally]:
@@ -98,15 +99,18 @@ class Sweep:
             if due:
                 self._work(deque(sorted(due, key=lambda job: job.threads)), tally, watch)
         rows = self._publish()
-        tally.failed_optima += len({row["problem_id"] for row in rows if shows_false_bound(row)})
+        tally.failed_others += len({row["problem_id"] for row in rows if shows_false_bound(row)})
         return rows, tally
 
     def _keep(self, loaded: Loaded) -> None:
         """Save what is needed of a data set, before it leaves memory."""
         folder = self._scratch / loaded.info.hash
         due = (job for problem in loaded.problems for job in self._ledger.due(problem))
-        if any(due) and not folder.exists():
-            share(loaded.problem, folder)
+        if any(due):
+            if not folder.exists():
+                share(loaded.problem, folder)
+            if loaded.labels is not None and loaded.labels_hash:
+                share_labels(loaded.labels, loaded.labels_hash, folder)
         id = loaded.problems[0].info.preview_id
         if id and id not in self._stored:
             problem = loaded.problem
@@ -117,9 +121,16 @@ class Sweep:
     def _work(self, queue: deque[Job], tally: Tally, watch: Callable[[Tally], None]) -> None:
         ledger = self._ledger
         optima = {job.id: problem.optimum for problem in ledger.problems for job in problem.trials}
-        searched = {job.id for job in queue if not isinstance(job.task, Trial)}
+        searched = {job.id for job in queue if isinstance(job.task, float)}
         tally.searching = len(searched)
+        ratings = {id: jobs for problem in ledger.problems for id, jobs in problem.ratings.items()}
         published = time.monotonic()
+
+        def start(job: Job) -> Job:
+            if not isinstance(job.task, Rating):
+                return job
+            trial = self._store.get(job.task.trial_id)
+            return replace(job, task=replace(job.task, answer=trial.arrays if trial else None))
 
         def finish(job: Job, record: Record) -> None:
             nonlocal published
@@ -129,13 +140,14 @@ class Sweep:
                 tally.finished += 1
                 tally.failed += record.status in FAILED
                 wanted = record.status == "ok" and optimum.id not in ledger.done
+                queue.extendleft(ratings.get(job.id, ()) if record.status == "ok" else ())
                 if wanted and optimum.id not in searched:
                     searched.add(optimum.id)
                     queue.appendleft(optimum)
                     tally.searching += 1
             else:
-                tally.searching -= 1
-                tally.failed_optima += record.status in FAILED
+                tally.searching -= isinstance(job.task, float)
+                tally.failed_others += record.status in FAILED
             watch(tally)
             if time.monotonic() - published > PUBLISH_SECONDS:
                 self._publish()
@@ -144,10 +156,11 @@ class Sweep:
         with closing(self._backend()) as backend:
             # Stale rows leave the table and the store before any new one arrives.
             self._publish()
-            self._store.forget({*optima, *(job.id for job in optima.values())} - ledger.done.keys())
+            planned = {job.id for problem in ledger.problems for job in problem.jobs}
+            self._store.forget(planned - ledger.done.keys())
             watch(tally)
             try:
-                dispatch(queue, backend, finish)
+                dispatch(queue, backend, start, finish)
             except (KeyboardInterrupt, InputError):
                 self._publish()
                 raise

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from coreset_bench.model import PointSet, Problem, Space, chunks
+from coreset_bench.model import Indices, PointSet, Problem, Space, chunks
 
 EDGES = "edge_lengths", "edge_ends", "edge_offsets"
 
@@ -26,7 +26,20 @@ def data_hash(problem: Problem, columns: Sequence[str]) -> str:
 def share(problem: Problem, folder: Path) -> None:
     """Write the rows that count, in C order whatever order they came in."""
     folder.mkdir(parents=True)
-    for name, array in _arrays(problem).items():
+    _write(_arrays(problem), folder)
+
+
+def share_labels(labels: Indices, labels_hash: str, folder: Path) -> None:
+    """They are apart from the data's hash, since no trial depends on them."""
+    _write({labels_hash: labels}, folder)
+
+
+def open_labels(folder: Path, labels_hash: str) -> Indices:
+    return np.asarray(np.load(folder / f"{labels_hash}.npy", mmap_mode="r"))
+
+
+def _write(arrays: dict[str, NDArray[Any]], folder: Path) -> None:
+    for name, array in arrays.items():
         header = {"descr": array.dtype.str, "fortran_order": False, "shape": array.shape}
         # Plain writes: through a mapping, a full disk would be a SIGBUS.
         with (folder / f"{name}.npy").open("wb") as file:

@@ -5,7 +5,8 @@ from importlib import import_module
 from pkgutil import iter_modules
 from typing import TypeVar
 
-from coreset_bench.model import Algorithm, Dataset, Objective, Space, hookimpl
+from coreset_bench.model import Algorithm, Dataset, Metric, Objective, Space, hookimpl
+from coreset_bench_plugins.metrics import ARI, NMI
 from coreset_bench_plugins.objectives import COVERAGE, MAX, POWER, SUM, SUM_SQUARES
 
 Item = TypeVar("Item")
@@ -29,6 +30,11 @@ def coreset_bench_algorithms() -> Iterable[Algorithm]:
 @hookimpl
 def coreset_bench_datasets() -> Iterable[Dataset]:
     return _collect("datasets", Dataset)
+
+
+@hookimpl
+def coreset_bench_metrics() -> Iterable[Metric]:
+    return ARI, NMI
 
 
 def _collect(folder: str, kind: type[Item]) -> Iterable[Item]:

@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 import coreset_bench as cb
-from tests.support.commands import printed, refusal, result_of
+from support.commands import printed, refusal, result_of
 
 FILES = {
     "towns.csv": "town,x,y,people|Ash,0,0,10|Box,2,0,30|Cam,10,0,5|Dee,13,0,5",

@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 import pytest
 
@@ -5,6 +7,7 @@ from coreset_bench.model import Claims, Round
 from coreset_bench.report.contents import Contents
 from coreset_bench.report.study import load_study
 from coreset_bench.results import Answer, StoredOptimum
+from support.browsers import chromium
 from support.runs import make_run, seeds
 
 
@@ -23,6 +26,12 @@ def tables(tmp_path):
         }
 
     return read
+
+
+@pytest.fixture(scope="module")
+def browser(lacking):
+    with chromium(shutil.which("chromium") or lacking("chromium is not on PATH")) as found:
+        yield found
 
 
 @pytest.fixture(scope="session")

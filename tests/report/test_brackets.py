@@ -14,7 +14,7 @@ def drawn(tmp_path, lower, section):
     ]
     study = load_study([make_run(tmp_path / "run", rows)])
     figure = next(iter(Contents(study).figures(section, study.problems.row(0, named=True), True)))
-    layers = figure.spec.get("hconcat", [figure.spec])[0]["layer"]
+    layers = figure.spec.get("concat", [figure.spec])[0]["layer"]
     (marks,) = (each for each in layers if each["mark"].get("filled"))
     return figure.caption, marks["data"]["values"][0], marks["encoding"]["y"]
 

@@ -49,7 +49,7 @@ def test_names_stay_inside_the_folder_and_apart(report):
     names = ["../../x", "..\\x", "X"]
     make_run(Path("odd"), [{"cost": 1.0, "dataset": name} for name in names])
     report("odd", "--export", "paper", "--format", "svg")
-    drawn = list(Path().rglob("*.svg"))
+    drawn = list(Path().rglob("*-against-time.svg"))
     assert len(drawn) == len(names)
     assert {path.parent for path in drawn} == {Path("paper/figures")}
 

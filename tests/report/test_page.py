@@ -1,27 +1,21 @@
 """The page in a real browser."""
 
 import math
-import shutil
 
 import numpy as np
+import polars as pl
 import pytest
-from playwright.sync_api import sync_playwright
 
 from coreset_bench.model import Claims
 from coreset_bench.report import write_report
+from coreset_bench.report.contents import Contents
+from coreset_bench.report.study import load_study
+from coreset_bench.report.table_formats import latex
 from coreset_bench.results import Answer, StoredOptimum
+from support.browsers import ChromiumTab
 from support.runs import make_run, seeds
 
 LOOP, LEFT, EARLIER = "#332288", "#d55e00", "#b6bcc4"
-
-
-@pytest.fixture(scope="module")
-def browser(lacking):
-    chromium = shutil.which("chromium")
-    if not chromium:
-        lacking("chromium is not on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture
@@ -36,6 +30,7 @@ def show(browser, tmp_path):
     def open_report(folder):
         assert write_report([folder], file).stat().st_size < 5e6
         page.goto(file.as_uri())
+        settled(page).evaluate("document.querySelectorAll('details').forEach((e) => e.open = true)")
         return settled(page)
 
     yield open_report
@@ -45,13 +40,8 @@ def show(browser, tmp_path):
 
 
 def settled(page):
-    page.wait_for_selector("body[aria-busy=false]")
+    ChromiumTab(page).settled()
     return page
-
-
-def choose(page, name, label):
-    page.select_option(f"select[name={name}]", label=label)
-    settled(page)
 
 
 def column(page, table, heading):
@@ -77,17 +67,20 @@ def test_the_slider_steps_through_the_rounds(show, planar_run):
     assert square() != first
 
 
-def test_filters_change_the_tables_and_the_figures(show, planar_run):
+def test_a_table_is_taken_from_the_page_as_it_is_shown(show, planar_run):
     page = show(planar_run)
-    assert len(column(page, "optima", "Problem")) == 3
-    choose(page, "k", "3")
-    assert column(page, "optima", "Problem") == ["clumps · linf · k = 3"]
-    assert set(column(page, "trials", "Problem")) == {"clumps · linf · k = 3"}
-    assert "k = 3" in page.locator("#choice figure svg").first.text_content()
-    assert page.locator("select[name=dataset] option").all_inner_texts() == ["all", "clumps"]
-    choose(page, "k", "all")
-    choose(page, "dataset", "other")
-    assert "other · linf" in page.locator("#picture figure svg").first.text_content()
+    table = page.locator("#trials")
+    table.get_by_role("button", name="Cost").click()
+    table.get_by_role("button", name="Cost").click()
+    with page.expect_download() as saving:
+        table.get_by_role("button", name="Download CSV").click()
+    assert saving.value.suggested_filename == "trials.csv"
+    assert pl.read_csv(saving.value.path())["Cost"].to_list() == [10, 9, 1.1, 1]
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.locator("#paper-alpha").get_by_role("button", name="Copy LaTeX").click()
+    page.get_by_role("button", name="Copied LaTeX").wait_for()
+    [paper] = (t for t in Contents(load_study([planar_run])).tables() if t.name == "paper-alpha")
+    assert page.evaluate("navigator.clipboard.readText()") == latex(paper)
 
 
 def test_a_broken_claim_stands_out_and_tables_sort_by_number(show, planar_run):
@@ -143,7 +136,7 @@ def test_all_rows_failed(show, tmp_path):
     assert page.inner_text("#alerts .alarm") == "3 trials failed"
     assert column(page, "failures", "Trials") == ["3"]
     assert column(page, "optima", "Status") == ["not found"]
-    assert "line 7" in page.locator("details").last.text_content()
+    assert "line 7" in page.locator("#trust > details").last.text_content()
     assert page.locator("figure").count() == 0
 
 
@@ -184,6 +177,8 @@ def test_twenty_thousand_rows(show, tmp_path, problems, settings):
     optimum = StoredOptimum(np.eye(2), 1.0, 1.0, "witness")
     rows = [{**row, "n": len(points)} for row in rows]
     page = show(make_run(tmp_path / "run", rows, points=points, optimum=optimum))
+    if problems > 1:
+        page.locator("#trials").get_by_label("every problem").check()
     assert page.inner_text("#trials .pager").startswith("Rows 1 to 20 of 20,000")
     assert page.locator("#choice figure").count() == 2
     assert page.locator("#picture figure").count() == 1

@@ -177,7 +177,15 @@ def test_a_summary_is_not_passed_off_as_a_quick_solver(tables):
         {"cost": 2.0, "algorithm": "b", "seconds": 1.0},
     ]
     (row,) = tables(rows)["overview"]
-    assert (row["Best with k centres"], row["Best through a summary"]) == ("a and 1 more", "some")
+    assert (row["Best with k centres"], row["Through a summary of size"]) == ("some", "99")
+    assert row["Best with no summary"] == "a and 1 more, rank 2 of 3"
+
+
+def test_farthest_first_is_named_and_gets_no_ring_above_its_line(tables, tmp_path):
+    optimum = StoredOptimum(np.eye(2), 1.0, 1.0, "witness", farthest_first=np.array([9.0, 1.5]))
+    found = tables(seeds([1.8, 1.9], algorithm="gonzalez"), optimum=optimum)
+    assert found["overview"][0]["Best with k centres"] == "gonzalez (farthest-first)"
+    assert load_study([tmp_path / "run"]).cells.filter(on_frontier(FRONTIERS[0])).is_empty()
 
 
 @pytest.mark.parametrize(
@@ -221,6 +229,6 @@ def test_a_summary_that_kept_every_row_never_wins(tables):
 
     found = tables([summary("all", 100, 1.0), summary("some", 50, 1.5), summary("few", 9, 2.0)])
     (row,) = found["overview"]
-    assert row["Best through a summary"] == row["Lowest error at each shared size"] == "some"
+    assert row["Best with k centres"] == row["Lowest error at each shared size"] == "some"
     ranks = {"all": "kept every row", "some": "1 of 2", "few": "2 of 2"}
     assert column(found["ranking-size"], "Rank") == column(found["ranking-beta"], "Rank") == ranks

@@ -106,7 +106,9 @@ def test_a_preview_counts_as_numpy_does():
     assert make_preview(np.ones((5, 2)), None, ()).counts[0, 0] == 5
 
 
-@pytest.mark.parametrize(("format", "sums"), [(1, [False]), (2, [False, True]), (3, [False, True])])
+@pytest.mark.parametrize(
+    ("format", "sums"), [(1, [False]), (2, [False, True]), (3, [False, True]), (4, [False, True])]
+)
 def test_each_format_says_how_to_draw_its_problems(format, sums, tmp_path):
     folder = shutil.copytree(STORED.with_name(f"format_{format}"), tmp_path / "run")
     run = open_run(folder)
@@ -138,3 +140,14 @@ def test_format_3_keeps_stages_powers_and_multiples(tmp_path):
     assert list(map(json.loads, texts)) == [{"z": 3}, {"size": 4}, {"size": "2*k"}]
     variant = run.frame.filter(status="ok", algorithm="bicriteria_net")["trial_id"][0]
     assert run.claims[variant].certain == ["alpha"]
+
+
+def test_format_4_keeps_metrics_stats_and_a_summarys_rows(tmp_path):
+    run = open_run(shutil.copytree(STORED.with_name("format_4"), tmp_path / "run"))
+    assert run.frame.columns == [*SCHEMA, "ari", "stat_swaps"]
+    assert run.info.metrics["ari"].higher_is_better
+    assert {*run.frame["dataset"]} == {"Six places"}
+    rows = {row["algorithm"]: row for row in run.frame.filter(objective="max").to_dicts()}
+    assert (rows["gonzalez"]["ari"], rows["counting"]["stat_swaps"]) == (1, 3)
+    answer = run.answer(rows["uniform"]["trial_id"])
+    assert (POINTS[answer.indices] == answer.points).all()

@@ -46,7 +46,7 @@ def meaning(config):
 
 def test_lists_are_axes_and_numbers_are_numbers(load):
     config = load(GOOD)
-    assert [each.item.params["n"] for each in config.datasets] == [1000, 2000]
+    assert [json.loads(each.params)["n"] for each in config.datasets] == [1000, 2000]
     assert [each.item.params.get("eps") for each in config.algorithms] == [0.001, 0.1, None]
     assert [each["k"] for each in config.settings] == [3, 10]
     assert json.loads(config.spaces[1].params) == {"base": {"name": "euclidean"}}

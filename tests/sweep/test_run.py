@@ -1,5 +1,6 @@
 """`cb.run` and `coreset-bench run`, as a user meets them."""
 
+import math
 import subprocess
 import sys
 
@@ -31,8 +32,9 @@ def test_a_third_party_space_has_an_interval_or_no_alpha(lab):
     metric, other = open_run(lab.out).frame.to_dicts()
     assert metric["alpha_min"] < metric["alpha"] == metric["cost"] / metric["opt_lower"]
     assert (other["opt_lower"], other["alpha"]) == (0, None)
-    assert f"[{metric['alpha_min']:.3f}, {metric['alpha']:.3f}]" in result.stdout
-    assert f"≥ {other['alpha_min']:.3f}" in result.stdout
+    low, high = math.floor(1000 * metric["alpha_min"]), math.ceil(1000 * metric["alpha"])
+    assert f"[{low / 1000:.3f}, {high / 1000:.3f}]" in result.stdout
+    assert f"≥ {math.floor(1000 * other['alpha_min']) / 1000:.3f}" in result.stdout
 
 
 def with_bracket(monkeypatch, lower, upper):
@@ -61,7 +63,7 @@ def test_a_cost_below_the_bound_has_no_alpha(lab, monkeypatch):
 def test_a_narrow_bracket_shows_two_different_ends(lab, monkeypatch):
     with_bracket(monkeypatch, 0.5, 0.5000001)
     lab.write("first", datasets="line")
-    assert "OPT is in [0.5, 0.5000001]" in lab.invoke("--in-process").stdout
+    assert "OPT is in [0.500000, 0.500001]" in lab.invoke("--in-process").stdout
 
 
 def test_slack_is_explained_and_the_report_takes_the_labels_of_the_table(lab):

@@ -11,6 +11,7 @@ from coreset_bench.data import checks
 from coreset_bench.data.columns import select
 from coreset_bench.data.distances.sheet import Sheet
 from coreset_bench.data.options import ReadOptions
+from coreset_bench.data.series import as_names
 from coreset_bench.data.table import SourceTable, brief, title
 from coreset_bench.errors import InputError
 from coreset_bench.model import Floats, Indices, Points
@@ -50,7 +51,7 @@ def read_names(
     if (
         sheet.is_text
         and sheet.has_names
-        and sheet.text(pl.Series(sheet.names)).is_in(known.implode()).any()
+        and as_names(pl.Series(sheet.names)).is_in(known.implode()).any()
     ):
         sheet = Sheet.open(path, options, header=False)  # A list of names alone has no header.
     frame = pl.concat([frame for frame, _ in sheet.batches()])
@@ -90,7 +91,7 @@ def _key(sheet: Sheet, frame: pl.DataFrame, known: pl.Series, weight: int | None
     ]
     if not columns:
         raise InputError("it has no column of names")
-    cells = {at: sheet.text(frame.to_series(at)) for at in columns}
+    cells = {at: as_names(frame.to_series(at)) for at in columns}
     matches = {at: int(cells[at].is_in(known.implode()).sum()) for at in columns}
     words = {"node", "site", *checks.words(known.name)} - {"column"}
     headed = [at for at in columns if matches[at] and {*checks.words(sheet.names[at])} & words]

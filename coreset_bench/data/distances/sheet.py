@@ -12,7 +12,7 @@ from coreset_bench.data import checks, layout
 from coreset_bench.data.cells import CellTable
 from coreset_bench.data.formats import open_table
 from coreset_bench.data.options import ReadOptions
-from coreset_bench.data.series import is_list, to_decimals, to_numbers, unwrapped
+from coreset_bench.data.series import as_names, to_decimals, to_numbers, unwrapped
 from coreset_bench.data.table import SAMPLE_ROWS, SourceTable, brief, title
 from coreset_bench.errors import InputError
 from coreset_bench.model import Floats
@@ -65,7 +65,7 @@ class Sheet:
         """The first cells of a column, as text."""
         if self.is_text:
             return [cell.strip() for cell in self.table.sample_text(column)]
-        return self.text(next(self.table.frames()).to_series(column).head(SAMPLE_ROWS)).to_list()
+        return as_names(next(self.table.frames()).to_series(column).head(SAMPLE_ROWS)).to_list()
 
     def holds_words(self, column: int) -> bool:
         cells = (cell for cell in self.top(column) if not layout.MISSING.fullmatch(cell))
@@ -78,19 +78,8 @@ class Sheet:
             yield frame, before
             before += len(frame)
 
-    def text(self, column: pl.Series) -> pl.Series:
-        """A whole number is the same name in every format."""
-        if is_list(column := unwrapped(column)) or column.dtype == pl.Struct:
-            raise InputError(f"{title(column.name)} holds lists, and not names")
-        if column.dtype == pl.Object:
-            column = pl.Series(
-                column.name, [None if c is None else str(c) for c in column], pl.String
-            )
-        cells = column.cast(pl.String).fill_null("").str.strip_chars()
-        return cells.str.replace(r"^(\d+)[.,]0$", "$1")
-
     def labels(self, column: pl.Series, before: int) -> pl.Series:
-        cells = self.text(column)
+        cells = as_names(column)
         if (empty := cells == "").any():
             at = before + int(empty.arg_true()[0])
             raise InputError(f"{_place(at, column.name)} is empty, where a name is needed")
@@ -119,7 +108,7 @@ class Sheet:
             values = pl.concat([column.cast(pl.Float64) for column in columns])
         else:
             plain = all(column.dtype == pl.String for column in columns)
-            cells = pl.concat(columns if plain else list(map(self.text, columns))).fill_null("")
+            cells = pl.concat(columns if plain else list(map(as_names, columns))).fill_null("")
             values = self._parsed(cells)
             for cell in cells.filter(values.is_null()).unique(maintain_order=True):
                 if not layout.MISSING.fullmatch(cell) and cell.strip() != "∞":

@@ -11,6 +11,7 @@ from coreset_bench.data import checks, layout, totals
 from coreset_bench.data.columns import select
 from coreset_bench.data.distances.sheet import Distances, Sheet, are_distinct, are_whole
 from coreset_bench.data.options import ReadOptions
+from coreset_bench.data.series import as_names
 from coreset_bench.data.table import UnclearHeader, brief, title
 from coreset_bench.errors import InputError
 from coreset_bench.kernels.spill import spilled
@@ -72,7 +73,7 @@ def read_wide(sheet: Sheet, weight: int | None) -> Distances:
     column = np.concatenate(weights) if weights else None
     used = [names[at] for at in (*others[:1], *sites)]
     meaning = "one row for each row, and one column for each site"
-    return Distances(rows, sheet.text(labels), column, table, used, meaning, "wide")
+    return Distances(rows, as_names(labels), column, table, used, meaning, "wide")
 
 
 def _site_columns(sheet: Sheet, weight: int | None) -> list[int]:

@@ -22,10 +22,10 @@ class Axis:
         low, high = min(known), max(known)
         least = min((value for value in known if value > 0), default=1.0)
         self.title = title
-        self.kind = "linear" if high <= 4 * least else "log" if low > 0 else "symlog"
+        self.kind = "linear" if high <= 4 * least or low < 0 else "log" if low > 0 else "symlog"
         self.unit = 10.0 ** math.floor(math.log10(least))
         start, end = self._warp(low), self._warp(high)
-        room = 0.08 * max(end - start, (0.25 * end or 1) if self.kind == "linear" else 0)
+        room = 0.08 * max(end - start, (0.25 * abs(end) or 1) if self.kind == "linear" else 0)
         self._start, self._end = start - room, end + room
 
     def _warp(self, value: float) -> float:

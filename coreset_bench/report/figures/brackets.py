@@ -21,8 +21,6 @@ def bracket_note(cells: list[Spec]) -> str:
         return "A pale bar spans the α that the bracket on OPT allows." * bool(barred)
     note = f"The bracket on OPT is wide, so α is drawn as the {BEST_KNOWN}, which is its least."
     if factors := [cell["alpha_max"] / cell["alpha_min"] for cell in barred if cell["alpha_min"]]:
-        note += (
-            f" A pale bar rises to the proven α, up to {number_text(max(factors), 3)} times that."
-        )
+        note += f" A pale bar rises to its most, up to {number_text(max(factors), 3)} times that."
     unbounded = any(cell["alpha_max"] is None for cell in cells)
     return note + " Where OPT has no lower bound, α may be any amount higher." * unbounded

@@ -13,6 +13,7 @@ from coreset_bench.report.figures.look import CONFIG, Style
 Spec: TypeAlias = dict[str, Any]
 
 FIGURE_FORMATS = ("svg", "pdf", "png")
+TOOLTIP = {"tooltip": {"expr": "datum.tip"}}
 _SPELLED = str.maketrans({"α": "alpha", "β": "beta", "γ": "gamma", "ε": "eps", ".": "_"})
 
 
@@ -29,6 +30,8 @@ class Figure:
     """The entry of its section's menu that shows it; it is always shown if there is none."""
     datasets: Spec = field(default_factory=dict)
     """Named data, which the page stores once for all the figures of a problem."""
+    is_titled: bool = True
+    """Otherwise the title only names its file."""
 
     @property
     def name(self) -> str:
@@ -38,6 +41,8 @@ class Figure:
 
     @property
     def spec(self) -> Spec:
+        if not self.is_titled:
+            return self.chart
         lines = [line for line in (self.subtitle, self.key) if line]
         return {**self.chart, "title": {"text": self.title, "subtitle": lines}}
 
@@ -58,6 +63,11 @@ class Figure:
 
 def layer(rows: list[Spec], mark: str, look: Spec, **encoding: Any) -> Spec:
     return {"data": {"values": rows}, "mark": {"type": mark, **look}, "encoding": encoding}
+
+
+def tooltips(cells: dict[str, str]) -> Spec:
+    """A row's field for marks that have TOOLTIP. It lists only what that row has."""
+    return {"tip": {name: text for name, text in cells.items() if text}}
 
 
 def keyed(styles: dict[str, Style], source: Spec) -> Spec:

@@ -7,7 +7,7 @@ import polars as pl
 from coreset_bench.report.averages import as_drawn
 from coreset_bench.report.figures.axis import Axis, drawable
 from coreset_bench.report.figures.brackets import BAR, BEST_KNOWN, bar_ends, bracket_note
-from coreset_bench.report.figures.figure import Figure, Spec, keyed, layer
+from coreset_bench.report.figures.figure import TOOLTIP, Figure, Spec, keyed, layer, tooltips
 from coreset_bench.report.figures.look import ALARM, GREY, SHAPES, Style
 from coreset_bench.report.study import Study
 from coreset_bench.report.theory import SERIES, VARIABLES
@@ -56,10 +56,15 @@ def _figure(
         CAPTION
         + f" {bracket_note(drawn)}".rstrip()
         + f" {len(drawn):,} of {len(cells):,} drawn." * (len(drawn) < len(cells)),
-        {"hconcat": panels, "spacing": 18},
+        {"concat": panels, "columns": len(panels), "spacing": 18},
         key="solid: measured; dashed: claimed" + "; red ring: broken" * any_broken,
         choice=drawn[0]["algorithm"],
     )
+
+
+def _claim(cell: Spec, quantity: str) -> str:
+    claim = cell.get(f"claimed_{quantity}")
+    return "" if claim is None else number_text(claim)
 
 
 def _panel(
@@ -80,7 +85,13 @@ def _panel(
         {
             "x": cell["x"],
             "line": cell["line"],
-            "value": number_text(cell[quantity]),
+            **tooltips(
+                {
+                    "algorithm": cell["line"],
+                    "value": number_text(cell[quantity]),
+                    "claim": _claim(cell, quantity),
+                }
+            ),
             "broken": (cell["cell"], quantity) in broken,
             **{key: cell[name] for key, name in sources.items() if drawable(cell.get(name))},
         }
@@ -97,7 +108,6 @@ def _panel(
     key = keyed(styles, detail)
     claims = [row for row in rows if "claim" in row]
     claimed = {"x": x, "y": up.channel("claim")}
-    tooltip = [{"field": "line", "title": "algorithm"}, {"field": "value"}, {"field": "claim"}]
     alarm = {"size": 300, "stroke": ALARM, "strokeWidth": 2.5}
     own, dashed = {"color": key["color"]}, {"color": GREY, "strokeDash": [5, 3], "strokeWidth": 1}
     solid = {"color": styles[rows[0]["line"]].colour, "strokeWidth": 1.5}
@@ -108,7 +118,7 @@ def _panel(
         layer(bracketed, "rule", BAR, **at, **own, y2={"field": "open"}),
         layer(rows, "rule", {}, x=x, y=up.channel("bottom"), y2={"field": "top"}, **own),
         layer(rows, "line", solid, **at, detail=detail),
-        layer(rows, "point", {"filled": True, "size": 55}, **at, **key, tooltip=tooltip),
+        layer(rows, "point", {"filled": True, "size": 55, **TOOLTIP}, **at, **key),
         layer([row for row in rows if row["broken"]], "point", alarm, **at),
     ]
     return {"width": 215, "height": 160, "layer": layers}

@@ -16,19 +16,23 @@ from coreset_bench.errors import InputError
 from coreset_bench.report import trust
 from coreset_bench.report.averages import FAILED, OK, SKIPPED
 from coreset_bench.report.contents import FIGURE_SECTIONS, Contents
-from coreset_bench.report.figures.figure import Spec
+from coreset_bench.report.figures.figure import Figure, Spec
 from coreset_bench.report.figures.look import CONFIG
 from coreset_bench.report.study import Study
 from coreset_bench.report.table import Section, Table
+from coreset_bench.report.table_formats import PAGE_ROWS, csv_lines, latex_lines
 from coreset_bench.results.schema import REPORT_FILE
 from coreset_bench.wording import count_text
 
 MAX_BYTES = 4_900_000
 MAX_TABLE_BYTES = 3_200_000
 MAX_ROWS = (20_000, 10_000, 2_000)  # Of each table: the first of these that fits.
+MAX_TAKEN_ROWS = 2_000  # Of a table that can be copied or downloaded.
 MAX_DRAWN = 100  # Problems with figures.
+SCRIPTS = "state.js", "tables.js", "figures.js", "page.js"  # One module, in this order.
 NOTHING = {
     "choice": "No trial of this problem has a result to draw.",
+    "paper": "",
     "theory": "To see measures beside claims as n, k or ε varies, give one of them several values.",
     "picture": "There is nothing to draw: pictures need data in two dimensions and an optimum.",
 }
@@ -57,11 +61,13 @@ def _page(study: Study) -> str:
             break
     licences = _part("vega-licenses.txt")
     room = MAX_BYTES - len((vega + licences).encode()) - len(report)
+    paper = _pack(_figures(contents.paper_figures(), "paper"))
+    paper, room = (paper, room - len(paper)) if len(paper) < room / 4 else ("", room)
     drawn = study.problems.head(MAX_DRAWN).to_dicts()
     figures: dict[str, dict[int, str]] = {section: {} for section in FIGURE_SECTIONS}
     for section in FIGURE_SECTIONS:
         for problem in drawn:
-            pack = _pack(_figures(contents, section, problem))
+            pack = _pack(_figures(list(contents.figures(section, problem, still=False)), section))
             if len(pack) > room:
                 break
             figures[section][problem["problem"]] = pack
@@ -69,10 +75,10 @@ def _page(study: Study) -> str:
     return Template(_part("page.html")).substitute(
         title=html.escape(" and ".join(study.names)),
         style=_part("page.css"),
-        script=_part("page.js"),
+        script="\n".join(map(_part, SCRIPTS)),
         vega=vega,
         licences=licences,
-        packs=json.dumps({"report": report, "figures": figures}),
+        packs=json.dumps({"report": report, "figures": figures, "paper": paper}),
     )
 
 
@@ -89,7 +95,12 @@ def _part(name: str) -> str:
 def _overall(contents: Contents) -> Spec:
     study = contents.study
     problems = study.problems.select(
-        "label", id="problem", dataset="dataset_label", space="space_label", k=pl.col("k").cast(str)
+        "label",
+        id="problem",
+        dataset="dataset_label",
+        space="space_label",
+        setting="setting",
+        k=pl.col("k").cast(str),
     )
     # The page opens on a broken claim if there is one, and else on something with claims.
     claiming = pl.concat([contents.broken, contents.claims]).join(
@@ -127,22 +138,30 @@ def _summary(study: Study) -> str:
 
 
 def _alerts(contents: Contents) -> list[Spec]:
+    """Each leads to a table, and to the first problem that it is about."""
     study = contents.study
-    broken, failed = len(contents.broken), len(study.trials.filter(FAILED))
+    broken, failed = contents.broken.join(study.cells, on="cell"), study.trials.filter(FAILED)
     unrun = sum(max(0, run.info.planned - len(run.frame)) for run in study.runs)
     machines = len({run.info.cpu for run in study.runs})
-    refuted = study.problems["refuted"].to_list().count(True)
-    alerts = [
-        (refuted, f"{count_text(refuted, 'lower bound')} refuted by a cost", "#trust", "alarm"),
-        (broken, f"{count_text(broken, 'claim')} broken", "#theory", "alarm"),
-        (failed, f"{count_text(failed, 'trial')} failed", "#failures", "alarm"),
-        (study.cells.is_empty(), "No trial gave a result; see why", "#failures", ""),
-        (unrun, f"The sweep stopped with {count_text(unrun, 'trial')} to go", "#software", ""),
-        (machines > 1, "Times come from different CPUs", "#software", ""),
+    alarms = [
+        (study.problems.filter("refuted"), "lower bound", "refuted by a cost", "optima"),
+        (broken, "claim", "broken", "claims"),
+        (failed, "trial", "failed", "failures"),
+    ]
+    warnings = [
+        (study.cells.is_empty(), "No trial gave a result; see why", "failures"),
+        (unrun, f"The sweep stopped with {count_text(unrun, 'trial')} to go", "software"),
+        (machines > 1, "Times come from different CPUs", "software"),
     ]
     return [
-        dict(zip(("text", "href", "className"), rest, strict=True)) for due, *rest in alerts if due
-    ]
+        {
+            "text": f"{count_text(len(rows), noun)} {what}",
+            "at": at,
+            "problem": rows["problem"].min(),
+        }
+        for rows, noun, what, at in alarms
+        if len(rows)
+    ] + [{"text": text, "at": at} for due, text, at in warnings if due]
 
 
 def _table(table: Table, rows: int) -> Spec:
@@ -150,16 +169,26 @@ def _table(table: Table, rows: int) -> Spec:
         cut = f" The page has the first {rows:,} of {len(table.frame):,} rows; --export has all."
         table = replace(table, frame=table.frame.head(rows), note=table.note + cut)
     return {
-        **{key: getattr(table, key) for key in ("name", "section", "title", "note", "numeric")},
-        "oneProblem": table.one_problem,
+        **{
+            key: getattr(table, key)
+            for key in ("name", "section", "title", "note", "numeric", "leads")
+        },
+        "follows": "problems" in table.frame and not table.across_problems,
+        "bold": table.bold(),
+        "exports": _exports(table) if len(table.frame) <= MAX_TAKEN_ROWS else None,
         "headings": table.shown.columns,
         "texts": table.texts(),
         "problems": table.frame["problems"].to_list() if "problems" in table.frame else None,
     }
 
 
-def _figures(contents: Contents, section: Section, problem: Spec) -> Spec:
-    figures = list(contents.figures(section, problem, still=False))
+def _exports(table: Table) -> Spec:
+    """The page picks and orders the rows."""
+    short, long = latex_lines(table, long=False), latex_lines(table, long=True)._replace(rows=[])
+    return {"csv": csv_lines(table), "tex": short, "longTex": long, "shortRows": PAGE_ROWS}
+
+
+def _figures(figures: list[Figure], section: Section) -> Spec:
     return {
         "figures": [
             {key: getattr(figure, key) for key in ("name", "spec", "caption", "choice")}

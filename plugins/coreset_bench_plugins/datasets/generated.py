@@ -47,20 +47,21 @@ def gaussian_mixture(
     """Gaussian clusters of uneven sizes and widths, with scattered outliers.
 
     The means lie in [0, 100]^d, the i-th cluster's share is ∝ 1/i, and deviations run from 0.5
-    to 4. The share `outliers` of the rows is uniform over [−50, 150]^d.
+    to 4. The share `outliers` of the rows is uniform over [−50, 150]^d, and has a label of its own.
     """
     rng = np.random.default_rng(seed)
     points = empty_points(n, d, dtype)
     means = rng.uniform(0, 100, empty_points(clusters, d, dtype).shape)
     widths = 0.5 * 8 ** rng.random((clusters, 1))
     shares = 1 / np.arange(1, clusters + 1)
+    classes = np.empty(n, np.min_scalar_type(clusters))
     for part in chunks(n, d):
-        labels = rng.choice(clusters, len(points[part]), p=shares / shares.sum())
+        classes[part] = labels = rng.choice(clusters, len(points[part]), p=shares / shares.sum())
         noise = rng.standard_normal(points[part].shape)
         points[part] = means.take(labels, axis=0) + widths.take(labels, axis=0) * noise
     strays = rng.choice(n, round(outliers * n), replace=False)
-    points[strays] = rng.uniform(-50, 150, (len(strays), d))
-    return PointSet(points, _weights(n, weight_spread, rng))
+    points[strays], classes[strays] = rng.uniform(-50, 150, (len(strays), d)), clusters
+    return PointSet(points, _weights(n, weight_spread, rng), labels=classes)
 
 
 def planted_squares(

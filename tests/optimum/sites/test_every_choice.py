@@ -5,7 +5,7 @@ import pytest
 
 import coreset_bench as cb
 from coreset_bench.optimum.sites import covers, lists, solve, sums
-from tests.support.sites import KINDS, located
+from support.sites import KINDS, located
 
 SEEDS = range(5)
 

@@ -9,7 +9,7 @@ from coreset_bench.errors import InvalidAnswer
 from coreset_bench.model.answers import checked_answer
 from coreset_bench.registry import load_registry
 from coreset_bench.score import score
-from tests.support.sites import located
+from support.sites import located
 
 REGISTRY = load_registry()
 NAMES = [each.name for each in REGISTRY.algorithms.built_in()]
