@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from coreset_bench import defaults
 from coreset_bench.api import Solution, solve
-from coreset_bench.api.request import resolve
+from coreset_bench.api.request import means_objective, resolve
 from coreset_bench.data.frames import column_names, in_space_order
 from coreset_bench.errors import InputError, missing_extra
 from coreset_bench.kernels.matching import distinct
@@ -107,8 +107,8 @@ class _Clusterer(NamesOutputs, TransformerMixin, ClusterMixin, BaseEstimator):  
             params["effort"] = effort
         registry, named = load_registry(), (self.space, self._objective, self.algorithm)
         space, objective, method = resolve(registry, *named, params, time_limit)
-        if space.is_angular and objective.power == 2:  # Such a distance is a square already.
-            objective = registry.objective(defaults.SUM)
+        if self._objective == defaults.SUM_OF_SQUARES:
+            objective = registry.objective(means_objective(space))
         return space, objective, method
 
     def _points(self, X: Any, space: Space, reset: bool) -> Points:

@@ -8,8 +8,7 @@ from numpy.typing import ArrayLike
 from coreset_bench import defaults
 from coreset_bench.data.frames import unframed, with_edges
 from coreset_bench.errors import InputError
-from coreset_bench.kernels import NormKernel, check_values
-from coreset_bench.kernels.arrays import check_directions
+from coreset_bench.kernels import check_values
 from coreset_bench.model import Floats, Indices, Mask, Points, Space
 from coreset_bench.model.inputs import as_points, as_weights, scaled_by
 from coreset_bench.model.problem import as_centers, checked_rows
@@ -82,10 +81,10 @@ def _query(
         raise InputError(
             f"centers has {targets.shape[1]} columns, but these points need {width}{hint}"
         )
-    if not isinstance(space.passes, NormKernel):  # That one checks as it goes.
+    if not space.passes.checks(check_values):
         check_values(rows)
         check_values(targets, "centers")
-    if space.check and space.check is not check_directions:  # The kernel does that one.
+    if space.check and not space.passes.checks(space.check):
         space.check(rows)
     try:
         space.check_centers(targets)

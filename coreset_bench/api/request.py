@@ -54,6 +54,11 @@ def covering(registry: Registry, objective: str | Objective | None, radius: floa
     return registry.objective(named, radius=radius)
 
 
+def means_objective(space: Space) -> str:
+    """That of k-means. A cosine distance is a square already."""
+    return defaults.SUM if space.is_angular else defaults.SUM_OF_SQUARES
+
+
 def _refuse_strays(registry: Registry, names: set[str]) -> None:
     """A parameter that the algorithm lacks may be that of a space or objective not chosen."""
     shelves: list[Shelf[Any]] = [registry.spaces, registry.objectives]
@@ -64,10 +69,10 @@ def _refuse_strays(registry: Registry, names: set[str]) -> None:
 
 
 def _default_objective(registry: Registry, space: Space, algorithm: Algorithm) -> str:
-    """The family's, if it names one that the algorithm takes. A cosine distance is a square."""
+    """The family's, if it names one that the algorithm takes."""
     name = space.family and space.family.objective
-    if space.is_angular and algorithm.default_objective == defaults.SUM_OF_SQUARES:
-        name = defaults.SUM
+    if algorithm.default_objective == defaults.SUM_OF_SQUARES:
+        name = name or means_objective(space)
     if name and algorithm.innermost.needs.takes_objective(registry.objectives.get(name)):
         return name
     return algorithm.default_objective

@@ -128,6 +128,9 @@ class CompiledKernel(Kernel):
         if not (done or native.double.tighten(*job, *rest)):
             raise self.refusal(points, centers)
 
+    def checks(self, check: object) -> bool:
+        return check is check_values or (self.angular and check is check_directions)
+
     def refusal(self, points: Points, centers: Points) -> Exception:
         """Why a float64 pass gave up: nearly always the InputError that is raised here."""
         for rows, what in (points, "points"), (centers, "centers"):

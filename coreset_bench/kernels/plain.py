@@ -22,6 +22,10 @@ class Kernel:
     def __init__(self, distance: Distance) -> None:
         self.distance = distance
 
+    def checks(self, check: object) -> bool:
+        """Whether the passes refuse what that check of rows does, so that it need not be run."""
+        return False
+
     def nearest(self, points: Points, centers: Points) -> tuple[Points, Indices]:
         """Each row's distance to its nearest centre, and that centre's index."""
         distances = np.empty(len(points))

@@ -5,6 +5,7 @@ from coreset_bench.model.algorithm import Algorithm, Claims, Needs
 from coreset_bench.model.answers import Answer, Centers, Round, Summary
 from coreset_bench.model.dataset import Dataset, PointSet
 from coreset_bench.model.hooks import hookimpl
+from coreset_bench.model.lookups import Edges, as_numbers, shortest_edges
 from coreset_bench.model.metric import Metric
 from coreset_bench.model.objective import Objective
 from coreset_bench.model.parameters import Count, Eps, Positive, Range, Share
@@ -18,6 +19,7 @@ __all__ = [
     "Claims",
     "Count",
     "Dataset",
+    "Edges",
     "Embedding",
     "Eps",
     "Family",
@@ -37,6 +39,8 @@ __all__ = [
     "Share",
     "Space",
     "Summary",
+    "as_numbers",
     "chunks",
     "hookimpl",
+    "shortest_edges",
 ]

@@ -104,7 +104,7 @@ def read_edges(sheet: Sheet) -> Distances:
         sheet.notes[f"Left out {count_text(unknown, 'edge')} with no finite length"] = None
     edges = shortest_edges(starts, ends, pairs.lengths, len(nodes))
     if parallel := int(((starts != ends) & (pairs.lengths < np.inf)).sum()) - edges.nnz:
-        sheet.notes[f"Left out {count_text(parallel, 'edge')} beside one that is no longer"] = None
+        sheet.notes[f"Left out {count_text(parallel, 'parallel edge')}; the shortest counts"] = None
     start, end, *length = map(brief, pairs.used)
     lengths = f"of the lengths in {length[0]}" if length else "each of length 1"
     meaning = f"{count_text(len(starts), 'edge')} from {start} to {end}, {lengths}"

@@ -11,8 +11,7 @@ from coreset_bench.errors import InputError
 from coreset_bench.kernels import Floats, Indices, Kernel, Points, chunks
 from coreset_bench.kernels.deadline import seconds_left
 from coreset_bench.kernels.plain import Pairs
-from coreset_bench.model import Lookup, Space
-from coreset_bench.model.lookups import Edges, as_numbers, shortest_edges
+from coreset_bench.model import Edges, Lookup, Space, as_numbers, shortest_edges
 
 LEVEL = 1.15  # A search goes at most this many times farther than some row needs.
 LEVELS = 24
