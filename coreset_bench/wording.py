@@ -28,18 +28,18 @@ def number_text(value: float, digits: int = 4, padded: bool = True) -> str:
 def span_text(low: float | None, high: float | None, digits: int = 4) -> str:
     """One number only if the ends meet. Otherwise they are rounded apart, so both stay true."""
     if low is None:
-        return (
-            ""
-            if high is None
-            else f"≤ {number_text(_rounded(high, digits, ROUND_CEILING), digits)}"
-        )
+        return "" if high is None else f"≤ {number_text(ceiling(high, digits), digits)}"
     if high is None:
         return f"≥ {number_text(_rounded(low, digits, ROUND_FLOOR), digits)}"
     if math.isclose(low, high, rel_tol=1e-9):
         return number_text(high, digits)
     first = number_text(_rounded(low, digits, ROUND_FLOOR), digits)
-    last = number_text(_rounded(high, digits, ROUND_CEILING), digits)
+    last = number_text(ceiling(high, digits), digits)
     return f"[{first}{';' if ',' in first + last else ','} {last}]"
+
+
+def ceiling(value: float, digits: int) -> float:
+    return _rounded(value, digits, ROUND_CEILING)
 
 
 def _rounded(value: float, digits: int, way: str) -> float:

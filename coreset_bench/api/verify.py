@@ -1,6 +1,8 @@
 """`verify`: a certificate, checked against a user's points."""
 
 import json
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,7 +11,7 @@ from numpy.typing import ArrayLike
 from coreset_bench.data.frames import unframed, with_edges
 from coreset_bench.errors import InputError
 from coreset_bench.kernels import check_values
-from coreset_bench.model import Floats, Objective, Points, Space
+from coreset_bench.model import Floats, Objective, Space
 from coreset_bench.model.inputs import as_points, as_weights
 from coreset_bench.model.problem import as_centers, checked_rows
 from coreset_bench.optimum.certificate import stated_loss
@@ -69,21 +71,21 @@ def verify_with(
     if by_plugin and where.check:
         where.check(rows)
     plain = plain_space(where) if by_plugin or where.is_on_edges else None
-    return check(file, rows, copies, plain, loss, sites=_sites(file, places, where, rows, copies))
+    checked = partial(check, file, rows, copies, plain, loss)
+    if places is not None:
+        return checked(sites=as_centers(places, "sites", where, rows))
+    if where.lookup:
+        every = np.arange(where.lookup.count(rows), dtype=np.float64)[:, None]
+        if _has_sites(file, every):
+            return checked(sites=every)
+        own = np.asarray(rows if copies is None else rows[copies > 0], np.float64)
+        if where.is_on_edges and _has_sites(file, own):  # As `centers="points"` leaves it.
+            return replace(checked(sites=own), on_points=True)
+    return checked()
 
 
-def _sites(
-    file: Certificate, given: ArrayLike | None, space: Space, rows: Points, weights: Floats | None
-) -> Floats | None:
-    if given is not None:
-        return as_centers(given, "sites", space, rows)
-    if not space.lookup:
-        return None
-    # Every node is a site, unless it was the rows that were.
-    every = np.arange(space.lookup.count(rows), dtype=np.float64)[:, None]
-    if space.is_on_edges and not file.states({"sites": [len(every), checksum(every)]}):
-        return np.asarray(rows if weights is None else rows[weights > 0], np.float64)
-    return every
+def _has_sites(file: Certificate, sites: Floats) -> bool:
+    return file.states({"sites": [len(sites), checksum(sites)]})
 
 
 def read_head(source: Source) -> Certificate:

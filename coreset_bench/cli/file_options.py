@@ -69,6 +69,14 @@ READING = [
         metavar="FORM",
         help="Of a matrix of distances: wide (a column for each site) or long (a line a pair).",
     ),
+    click.option(
+        "--zero-diagonal/--no-zero-diagonal",
+        default=None,
+        help="Whether a row is at 0 from the site of its own name, if the matrix does not say.",
+    ),
+    click.option(
+        "--exact-names", is_flag=True, help="In a list of pairs, Ab and AB are different places."
+    ),
 ]
 ROWS = [
     click.option(

@@ -59,7 +59,7 @@ def _problem(checked: Checked, d: int) -> str:
         checked.space: True,
         f"centres of {count_text(width, 'number')}": width != d and checked.n_sites is None,
         f"the sum of the powers {checked.power:g}" if checked.power else checked.objective: True,
-        f"within {checked.radius}": checked.radius is not None,
+        f"within {checked.radius or 0:.11g}": checked.radius is not None,
         f"gamma = {checked.gamma}": checked.gamma < 1,
         f"slack = {checked.slack} in the cost": checked.slack,
         "centres among the rows": checked.on_points,

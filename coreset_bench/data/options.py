@@ -27,6 +27,10 @@ class ReadOptions:
     sheet: str | int | None = None
     layout: Literal["wide", "long"] | None = None
     """Of a matrix of distances."""
+    zero_diagonal: bool | None = None
+    """Of a matrix that lacks them: each row is at 0 from the site of its own name."""
+    exact_names: bool = False
+    """Of pairs: names that differ only in case or punctuation are different places."""
     label: str | int | None = None
     """A column of true classes, which is no coordinate. Only a config has one."""
     as_flags: bool = False

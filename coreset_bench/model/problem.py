@@ -84,6 +84,8 @@ class Problem:
         places = _sites(sites, on_rows, array, space)
         if objective.within is not None and (checked.get("gamma", 1) < 1 or checked.get("slack")):
             raise InputError("coverage leaves rows out by itself, so it takes no gamma or slack")
+        if objective.within is not None and space.is_angular and objective.within < 1e-9:
+            raise InputError(f"a radius below 1e-9 is lost in the rounding of {space.name}")
         problem = cls(
             array,
             space=space,

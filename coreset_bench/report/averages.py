@@ -46,6 +46,10 @@ def cells_of(trials: pl.DataFrame, measures: dict[str, Measure]) -> pl.DataFrame
     # With no lower bound on OPT, the only figure that α has is its own lower end.
     measured["alpha"] = pl.coalesce("alpha", "alpha_min")
     measured["error"] = ERROR
+    for name in measures.keys() - MEASURES.keys():  # A mean of some seeds leaves the hard ones out.
+        measured[name] = pl.when(measured[name].is_not_null().all().over("cell")).then(
+            measured[name]
+        )
     tried = trials.group_by("cell").agg(tried=(~SKIPPED).sum())
     of_problem = "problem", "label", "n_slice", "k_slice", "k", "n"
     of_config = "run", "params", "algorithm", "config", "family", "unsized", "eps", "is_reference"

@@ -1,5 +1,6 @@
 """The table that papers print: problems down, algorithms across, and the best in bold."""
 
+from functools import partial
 from typing import NamedTuple
 
 import polars as pl
@@ -14,6 +15,7 @@ from coreset_bench.report.study import EXTRA, Study
 from coreset_bench.report.table import NOT_COMPARED, Table
 from coreset_bench.report.trust import proofs
 from coreset_bench.results.measures import Measure
+from coreset_bench.wording import ceiling
 
 MAX_COLUMNS = 40
 ROW = "problem", "allowed"
@@ -49,7 +51,7 @@ def comparison(study: Study, name: str) -> Comparison:
         measure = measure._replace(title=BEST_KNOWN)
     runs = study.trials.filter(OK).select("cell", "seed", value=value.cast(pl.Float64)).drop_nulls()
     means = runs.group_by("cell").agg(
-        mean=pl.col("value").mean(), sd=pl.col("value").std().fill_nan(None)
+        mean=pl.col("value").mean(), sd=pl.col("value").std().fill_nan(None), valued=pl.len()
     )
     entries = _in_rows(study.cells.join(means, on="cell", maintain_order="left"))
     compared = pl.col("competes")
@@ -60,7 +62,8 @@ def comparison(study: Study, name: str) -> Comparison:
         )
     if name == "error":
         compared &= pl.col("error_kind") != "range"
-    entries = entries.with_columns(compared=compared | (measure.sign == 0))
+    has_every_seed = pl.col("valued") == pl.col("tried")
+    entries = entries.with_columns(compared=(compared | (measure.sign == 0)) & has_every_seed)
     return Comparison(name, measure, _with_best(entries, runs, measure.sign), is_bracketed)
 
 
@@ -85,8 +88,11 @@ def _in_rows(cells: pl.DataFrame) -> pl.DataFrame:
     own = (
         pl.when(pl.col("asked_size").is_null()).then(sizes).otherwise(pl.concat_list("asked_size"))
     )
+    is_sized = pl.col("asked_size").is_not_null()
+    has_namesake = ~is_sized & is_sized.any().over("unsized")
+    entrant = pl.when(has_namesake).then(pl.format("{}, default size", "unsized"))
     return (
-        cells.with_columns(allowed=own, entrant="unsized")
+        cells.with_columns(allowed=own, entrant=entrant.otherwise("unsized"))
         .explode("allowed", empty_as_null=True)
         .with_columns(pl.col("allowed").fill_null(0.0))
         .unique([*ROW, "entrant"], keep="first", maintain_order=True)
@@ -111,12 +117,12 @@ def _with_best(entries: pl.DataFrame, runs: pl.DataFrame, sign: int) -> pl.DataF
     values = pl.col("mine", "theirs")
     is_positive = pl.all_horizontal(values > 0).all().over(*ROW, "cell")
     pairs = pairs.with_columns(pl.when(is_positive).then(values.log()).otherwise(values))
-    is_best = (sign * pl.col("gap") <= 0) | (pl.col("p") >= LEVEL)
+    is_best = (pl.col("gap") == 0) | (pl.col("p") >= LEVEL)
     best = paired_tests(pairs, [*ROW, "cell", "tests"], PROVED_GAP).select(
         *ROW, "cell", best=is_best
     )
     joined = entries.join(best, on=[*ROW, "cell"], how="left", maintain_order="left")
-    return joined.with_columns(pl.col("best").fill_null(False))
+    return joined.with_columns(pl.col("best").fill_null(False) & pl.col("mean").is_finite())
 
 
 def paper_table(study: Study, found: Comparison) -> Table:
@@ -130,7 +136,9 @@ def paper_table(study: Study, found: Comparison) -> Table:
     keys["k"] = pl.col("k")
     keys |= {"Size": pl.col("allowed").replace(0, None)} if rows["allowed"].max() else {}
     if found.is_bracketed:
-        keys["OPT: upper / lower"] = (pl.col("upper") / pl.col("lower")).fill_nan(1.0)
+        ratio = (pl.col("upper") / pl.col("lower") / (1 + PROVED_GAP)).fill_nan(1.0)
+        rounded_up = partial(ceiling, digits=measure.digits)
+        keys["OPT: upper / lower"] = ratio.map_elements(rounded_up, pl.Float64)
     frame = rows.select(problems=pl.concat_list("problem"), **keys)
     for (entrant,), own in entries.group_by("entrant", maintain_order=True):
         cells = rows.select(ROW).join(own, on=ROW, how="left", maintain_order="left")

@@ -45,10 +45,11 @@ def checked_optima(
     if not any(run.certificate(row["problem_id"]) for row in rows):
         raise InputError(f"{folder} holds no certificates; run its sweep again")
     left = list(zip(map(Names(rows).problem, rows), rows, strict=True))
-    chosen = load_config(Path(config), registry) if config else _config_of(run, registry)
+    chosen = _config_of(run, config, registry)
     for loaded in plan(chosen, Fingerprints(registry)):
         for planned in loaded.problems:
-            columns = planned.columns
+            # An algorithm may have had a slack of its own, and OPT has none.
+            columns = {key: value for key, value in planned.columns.items() if key != "slack"}
             objective = chosen.objectives[columns["objective"], columns["objective_params"]].item
             problem = replace(
                 loaded.problem, k=columns["k"], gamma=columns["gamma"], objective=objective
@@ -64,10 +65,12 @@ def checked_optima(
         yield _unchecked(label, row)._replace(verdict="failed", fault=fault)
 
 
-def _config_of(run: Run, registry: Registry) -> Config:
+def _config_of(run: Run, given: str | None, registry: Registry) -> Config:
+    if given:
+        return load_config(Path(given), registry, problems_only=True)
     source = run.info.source or ""
     path = bundled_configs().get(source, (run.folder.resolve() / source).resolve())
-    return parse_config(path, run.info.config, registry)
+    return parse_config(path, run.info.config, registry, problems_only=True)
 
 
 def _unchecked(label: str, row: dict[str, Any]) -> CheckedOptimum:

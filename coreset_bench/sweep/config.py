@@ -69,7 +69,7 @@ class Config:
     queries: Queries
 
 
-def load_config(given: Path, registry: Registry) -> Config:
+def load_config(given: Path, registry: Registry, problems_only: bool = False) -> Config:
     """`given` is a file, or the name of a bundled config."""
     path = _locate(given)
     try:
@@ -81,13 +81,16 @@ def load_config(given: Path, registry: Registry) -> Config:
         raise InputError(f"{path}: {error.strerror}") from None
     if len(text) > MAX_BYTES:
         raise InputError(f"{path} has over {MAX_BYTES:,} characters, the limit for a config")
-    return parse_config(path, text, registry)
+    return parse_config(path, text, registry, problems_only)
 
 
-def parse_config(path: Path, text: str, registry: Registry) -> Config:
-    """Its files are found from the folder of `path`."""
+def parse_config(path: Path, text: str, registry: Registry, problems_only: bool = False) -> Config:
+    """Its files are found from the folder of `path`. Its problems need no algorithm or metric."""
     try:
-        return _config(path, text, _with_defaults(parse(text)), registry)
+        tree = _with_defaults(parse(text))
+        if problems_only:
+            tree.update(algorithms=defaults.SOLVER, metrics=None)
+        return _config(path, text, tree, registry)
     except MisplacedError as error:
         raise InputError(f"{path}, line {error.line}: {error}") from None
     except InputError as error:

@@ -5,6 +5,7 @@ from typing import Annotated
 from coreset_bench.model import Objective, Range
 
 MAX_POWER = 100  # Past this, distances that differ by 1,000 times differ by more than a float can.
+EDGE = 1 + 1e-12  # So that a path of 0.1 and 0.2 is within 0.3, as it is not in floats.
 SUMS = "sum_squares", "sum", "power"
 """For `Needs`: the sums of a power of the distance."""
 
@@ -16,7 +17,7 @@ def power(z: Annotated[float, Range(1, MAX_POWER)]) -> Objective:
 
 def coverage(radius: Annotated[float, Range(0)]) -> Objective:
     """The weight that lies beyond a radius of every centre: maximal covering."""
-    return Objective("coverage", within=radius, configure=coverage, example={"radius": 1})
+    return Objective("coverage", within=radius * EDGE, configure=coverage, example={"radius": 1})
 
 
 MAX = Objective("max", power=1, sums=False, about="The largest distance: k-center.")

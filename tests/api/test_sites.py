@@ -116,8 +116,10 @@ def test_a_certificate_holds_only_for_its_own_sites_and_graph(tmp_path):
     edges, proof = graph((0, 1, 1), (1, 2, 1), (2, 3, 4)), tmp_path / "proof.npz"
     cb.solve(edges, 1, "graph", sites=[0, 1]).save_certificate(proof)
     assert cb.verify(proof, edges, sites=[0, 1]).lower_bound == pytest.approx(5)
-    with pytest.raises(cb.InputError, match="other sites"):
+    with pytest.raises(cb.InputError, match="with sites, and none are given"):
         cb.verify(proof, edges)
+    with pytest.raises(cb.InputError, match="other sites"):
+        cb.verify(proof, edges, sites=[0, 2])
     with pytest.raises(cb.InputError, match="another graph"):
         cb.verify(proof, graph((0, 1, 1), (1, 2, 1), (2, 3, 1)), sites=[0, 1])
 
@@ -131,3 +133,35 @@ def test_a_claim_above_the_optimum_is_refused(asked, tmp_path):
     np.savez(proof, **dict(np.load(proof)) | worse)
     with pytest.raises(cb.InputError, match="the certificate is not valid"):
         cb.verify(proof, times)
+
+
+def test_a_check_says_that_only_the_rows_were_sites(tmp_path):
+    star, weights = graph((0, 1, 1), (0, 2, 1), (0, 3, 1)), [0, 1, 1, 1]
+    cb.solve(star, 1, "graph", weights=weights, sites=[1, 2, 3]).save_certificate(
+        tmp_path / "p.npz"
+    )
+    assert cb.verify(tmp_path / "p.npz", star, weights=weights).on_points
+
+
+def test_a_path_as_long_as_the_radius_is_within_it():
+    assert (
+        cb.solve(
+            graph((0, 1, 0.1), (1, 2, 0.2), (0, 3, 0.3)), 1, "graph", sites=[0], radius=0.3
+        ).cost
+        == 0
+    )
+
+
+@pytest.mark.parametrize("tenths", [3, 5, 7, 10, 13])
+def test_coverage_on_a_decimal_grid_is_that_on_whole_numbers(tenths, tmp_path):
+    rows, sites = np.split(np.random.default_rng(0).integers(40, size=(220, 2)), [200])
+    found = cb.solve(rows / 10, 3, sites=sites / 10, radius=tenths / 10)
+    assert found.cost == cb.solve(rows, 3, sites=sites, radius=tenths).cost
+    found.save_certificate(tmp_path / "p.npz")
+    checked = cb.verify(tmp_path / "p.npz", rows / 10, sites=sites / 10)
+    assert checked.cost == checked.lower_bound == found.cost
+
+
+def test_a_radius_within_the_rounding_of_cosine_is_refused():
+    with pytest.raises(cb.InputError, match="lost in the rounding"):
+        cb.solve([[1, 1], [3, 3]], 1, "cosine", radius=0)

@@ -112,6 +112,12 @@ def test_a_sweep_s_certificates_are_all_checked(project):
     assert set(optima_table(load_study([project / "out"])).frame["Certificate"]) == {"yes"}
 
 
+def test_a_check_needs_neither_the_algorithms_nor_the_metrics(project):
+    lines = [line for line in CONFIG.splitlines() if not line.startswith("algorithms")]
+    (project / "other.yaml").write_text("\n".join([*lines, "algorithms: gone", "metrics: lost"]))
+    assert printed("verify moved/out moved/other.yaml").endswith("for 8 of 8 problems.")
+
+
 def test_changed_data_fails_and_moved_data_is_found_by_a_config(project):
     (project / "data").rename("data")
     assert "sites.csv" in refusal("verify moved/out")

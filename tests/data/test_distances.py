@@ -30,6 +30,7 @@ def contents(source):
     "text",
     [
         ",A,B,C|p,1.5,9,|q,2,inf,7",
+        "town,A,B,C,|p,1.5,9,,|q,2,,7,",
         "town,A,B,C|p,1.5,9,NA|q,2,#N/A,7",
         "town,region,A,B,C|p,north,1.5,9,-|q,south,2,∞,7",
         "Drive times|town;A;B;C|p;1,5;9;|q;2;;7",
@@ -90,10 +91,17 @@ def test_a_place_is_at_its_own_site(text, tmp_path):
         ("X,A,B,C|4,1,2,3|5,3,4,5", "could name the rows or be a site"),
         ("1,2,5|1,3,6|2,3,7", "--layout long or --layout wide"),
         ("name,A,B,population|p,1,2,300", "--columns A,B"),
+        ("town,a,b,people|p,1,2,300", "'people' is not named like a site"),
+        ("town,Ash,Elm,pupils|p,1,2,300", "'pupils' is not named like a site"),
+        ("customer,site,minutes|1,2,40|2,1,35|3,1,5|3,2,7", "--no-zero-diagonal"),
+        ("from,to,speed|p,A,50|p,B,80", "'speed' is not named like a distance"),
+        ("town,A,B,C|p,0:10,0:40,0:30|q,0:35,0:12,0:30", "0:30"),
+        ("tract,name,A,B|1,x,10,40|2,y,35,12", "--layout wide"),
         (",A,B|p,1,2|q,3,4|Total,4,6", "--skip-last 1"),
         (",A,B,Total|p,1,2,3", "looks like totals"),
         (",A,B,C|A,0,1,2|B,,0,3|C,,,0", "one direction only"),
         ("from,to,km|A,B,1|A,C,2|A,D,4|B,C,3|B,D,4|C,D,5", "one direction only"),
+        ("from,to,km|p,Ash,1|q,ASH,2", "'Ash' and 'ASH' look like one place"),
         ("from,to,km|p,A,1|p,A,2", "given twice, and differs"),
         ("from,to,km|p,A,1|,B,2", "data row 2, column 'from' is empty"),
         ("from,to,km,time|p,A,1,2|p,B,2,3", "--columns ROW,SITE,DISTANCE"),
@@ -159,3 +167,36 @@ def test_a_file_of_sites_names_them(text, found, tmp_path):
     else:
         with pytest.raises(InputError, match=found):
             read_listed(beside, source, MATRIX)
+
+
+@pytest.mark.parametrize("other", ["CAFÉ", "Café.", "Cafe\u0301", "\uff23afé", "Café\u200b"])
+def test_a_place_under_two_spellings_is_not_taken_for_two(other, tmp_path):
+    text = f"from,to,km|Mill,Café,1|{other},Quay,2"
+    with pytest.raises(InputError, match=r"look like one place.*--exact-names"):
+        opened(tmp_path, text, GRAPH)
+    assert len(opened(tmp_path, text, GRAPH, exact_names=True).sites) == 4
+
+
+@pytest.mark.parametrize(("is_zero", "first"), [(True, [0, 40]), (False, [np.inf, 40])])
+def test_the_user_says_if_a_number_names_one_place(is_zero, first, tmp_path):
+    source = opened(tmp_path, "from,to,km|1,2,40|2,1,35|3,1,5", zero_diagonal=is_zero)
+    assert contents(source)[2][0] == first
+
+
+def test_words_for_no_way_are_reported(tmp_path):
+    assert (
+        "'#N/A' to mean that there is no way" in opened(tmp_path, ",A,B|p,1,#N/A|q,2,3").notes[-1]
+    )
+
+
+def test_three_sites_can_be_chosen_from_a_wide_table(tmp_path):
+    source = opened(tmp_path, "town,A,B,C,D|p,1,2,3,4|q,5,6,7,8", columns="A,B,C")
+    assert contents(source)[2] == [[1, 2, 3], [5, 6, 7]]
+
+
+def test_a_mistyped_first_name_is_not_taken_for_a_heading(tmp_path):
+    source, listed = opened(tmp_path, ",A,B,C|p,1,2,3"), tmp_path / "sites.csv"
+    listed.write_text("AA\nB\nC\n")
+    with pytest.raises(InputError, match=r"'AA' is not among.*--sites-columns AA"):
+        read_listed(Beside("sites", str(listed)), source, MATRIX)
+    assert len(read_listed(Beside("sites", str(listed), "AA"), source, MATRIX).points) == 2

@@ -80,6 +80,32 @@ def test_what_had_an_advantage_is_never_bold(tmp_path):
     assert [texts[0] for texts in table.texts()[-2:]] == ["0.5500 ± 0.0707†", "1.000†"]
 
 
+def test_a_default_size_does_not_stand_in_for_a_given_one(tmp_path):
+    rows = [
+        *summaries("a", 200, [0.1, 0.1], params={}),
+        *summaries("a", 5, [2.0, 2.0]),
+        *summaries("a", 40, [0.3, 0.3]),
+    ]
+    frame = table_of(tmp_path, rows, "error").frame
+    assert frame["a"].struct.field("mean").to_list() == [2.0, 0.3]
+    assert frame["a, default size"].struct.field("mean").to_list() == [0.1, 0.1]
+
+
+def test_a_mean_of_only_some_seeds_is_marked(tmp_path):
+    rows = [*summaries("a", 5, [0.5, 0.6]), *summaries("b", 5, [0.1, 0.1])]
+    rows[-1]["error"] = None
+    assert table_of(tmp_path, rows, "error").texts()[-1] == ["0.100†"]
+
+
+def test_a_far_worse_mean_is_not_bold_for_winning_on_most_seeds(tmp_path):
+    rows = [*summaries("a", 5, [1.0] * 30), *summaries("b", 5, [0.1] * 29 + [300])]
+    assert bold_in(table_of(tmp_path, rows, "error")) == ["a"]
+
+
+def test_the_bracket_is_rounded_up(tmp_path):
+    assert table_of(tmp_path, seeds([3.0, 3.0], opt_upper=1.00006), "alpha").texts()[2] == ["1.001"]
+
+
 def test_an_open_bracket_stands_beside_alpha(tmp_path):
     table = table_of(tmp_path, seeds([3.0, 3.0], opt_upper=1.5), "alpha")
     assert table.title == "Cost over the best known"

@@ -10,11 +10,14 @@ import polars as pl
 from coreset_bench.data import checks
 from coreset_bench.data.columns import select
 from coreset_bench.data.distances.sheet import Sheet
+from coreset_bench.data.distances.wide import ROW_WORDS
 from coreset_bench.data.options import ReadOptions
 from coreset_bench.data.series import as_names
 from coreset_bench.data.table import SourceTable, brief, title
 from coreset_bench.errors import InputError
 from coreset_bench.model import Floats, Indices, Points
+
+HEADINGS = {*ROW_WORDS, "id", "site", "depot", "facility", "store", "town", "city", "location"}
 
 
 @dataclass
@@ -57,6 +60,7 @@ def read_names(
     frame = pl.concat([frame for frame, _ in sheet.batches()])
     weight = None if options.weight is None else select(sheet.names, [options.weight])[0]
     key = _key(sheet, frame, known, weight)
+    _refuse_unclear_heading(sheet, key, known)
     labels = sheet.labels(frame.to_series(key), 0)
     if (unknown := labels.filter(~labels.is_in(known.implode()))).len():
         examples = ", ".join(map(brief, known.head(2)))
@@ -77,6 +81,19 @@ def read_names(
         frame, name = frame.rename({name: known.name}), known.name
     rows = NamedRows(str(path), [path], options, sheet.table, frame, name, heading)
     return rows, places.to_numpy(), weights
+
+
+def _refuse_unclear_heading(sheet: Sheet, key: int, known: pl.Series) -> None:
+    """Among words alone, a mistyped first name would pass for a header, and be lost."""
+    if not (sheet.is_text and sheet.has_names) or sheet.options.columns is not None:
+        return
+    headings = {*HEADINGS, *checks.words(known.name)}
+    words = {word.removesuffix("s") for name in sheet.names for word in checks.words(name)}
+    if words.isdisjoint(headings) and all(map(sheet.holds_words, range(len(sheet.names)))):
+        raise InputError(
+            f"{brief(sheet.names[key])} is not among the distances' names; if it is a heading, use "
+            f"{sheet.options.spell('columns', [sheet.names[key]])}"
+        )
 
 
 def _key(sheet: Sheet, frame: pl.DataFrame, known: pl.Series, weight: int | None) -> int:

@@ -22,8 +22,10 @@ from coreset_bench.model.lookups import (
 from coreset_bench.wording import count_text
 
 STARTS = re.compile(r"from\w*|orig(in)?(id)?|source|src|start|u|customer|client")
-ENDS = re.compile(r"to(id|node)?|dest\w*|target|dst|end|v|site|facility")
-LENGTHS = re.compile(r"dist\w*|len(gth)?|time|duration|min(ute)?s?|sec(ond)?s|cost|km|miles?|w")
+ENDS = re.compile(r"to(id|node)?|dest\w*|target|dst|end|v|site|facility|depot")
+LENGTHS = re.compile(
+    r"dist\w*|len(gth)?|\w*time|duration|min(ute)?s?|sec(ond)?s|hours|cost|km|met(er|re)s|miles?|w"
+)
 MOST_COLUMNS = 8  # Of a long table whose headings do not tell.
 
 
@@ -42,6 +44,9 @@ def is_long(sheet: Sheet, weight: int | None) -> bool:
     columns = _free_columns(sheet, weight)
     if options.columns is not None:
         columns = select(sheet.names, options.columns)
+        has_row_names = 0 not in {*columns, weight} and are_distinct(sheet.top(0))
+        if has_row_names and not any(map(sheet.holds_words, columns)) and sheet.has_names:
+            return bool(_by_headings(sheet, columns))
     elif _by_headings(sheet, columns):
         return True
     # A wide table has one column, at the left, in which no name comes twice.
@@ -70,7 +75,8 @@ def read_long(sheet: Sheet, weight: int | None) -> Distances:
             raise InputError(f"a matrix in long form may have up to {MAX_CELLS // 5:,} lines")
 
     pairs = _read(sheet, _columns(sheet, weight, "ROW,SITE,DISTANCE", (3,)), weight, refuse_many)
-    (rows, at_row), (sites, at_site) = _numbered(pairs.starts), _numbered(pairs.ends)
+    rows, at_row = _numbered(pairs.starts, sheet)
+    sites, at_site = _numbered(pairs.ends, sheet)
     refuse_large_matrix(len(rows), len(sites))
     table = np.full((len(rows), len(sites)), np.inf)
     table[at_row, at_site] = pairs.lengths
@@ -96,7 +102,7 @@ def read_long(sheet: Sheet, weight: int | None) -> Distances:
 def read_edges(sheet: Sheet) -> Distances:
     columns = _columns(sheet, None, "FROM,TO,LENGTH", (2, 3))
     pairs = _read(sheet, columns, None, lambda count: refuse_large_graph(0, count))
-    nodes, numbers = _numbered(pl.concat([pairs.starts, pairs.ends]).alias("node"))
+    nodes, numbers = _numbered(pl.concat([pairs.starts, pairs.ends]).alias("node"), sheet)
     refuse_large_graph(len(nodes), len(pairs.lengths))
     _refuse_other_first_row(sheet, pairs, nodes)
     starts, ends = np.split(numbers, 2)
@@ -138,13 +144,21 @@ def _columns(sheet: Sheet, weight: int | None, example: str, sizes: tuple[int, .
         if len(chosen := select(sheet.names, options.columns)) in sizes:
             return chosen
     elif named := _by_headings(sheet, columns):
-        return named
+        length = sheet.names[named[2]]
+        if any(LENGTHS.fullmatch(word) or word == "weight" for word in checks.words(length)):
+            return named
+        raise InputError(
+            f"{brief(length)} is not named like a distance; if it is one, use "
+            f"{options.spell('columns', [sheet.names[at] for at in named])}"
+        )
     elif len(columns) in sizes and _are_in_order(sheet, columns):
         return columns
     listed = ", ".join(map(brief, sheet.names[:12]))
     raise InputError(
         f"among {listed}, name the columns of the pairs in this order: "
         f"{options.spell('columns', example.split(','))}"
+        + f"; or if each site has a column, use {options.spell('layout', 'wide')}"
+        * (2 not in sizes)
     )
 
 
@@ -183,13 +197,27 @@ def _read(
     return Pairs(pl.concat(starts), pl.concat(ends), np.concatenate(lengths), joined, used)
 
 
-def _numbered(labels: pl.Series) -> tuple[pl.Series, Indices]:
+def _numbered(labels: pl.Series, sheet: Sheet) -> tuple[pl.Series, Indices]:
     """The names, in order if they are whole numbers and else as they come; and each label's."""
     names = labels.unique(maintain_order=True)
     if not (values := names.str.to_integer(strict=False)).has_nulls():
         names = names[values.arg_sort()]
+    elif not sheet.options.exact_names:
+        _refuse_respellings(names, sheet)
     numbers = labels.replace_strict(names, np.arange(len(names)), return_dtype=pl.Int64)
     return names, numbers.to_numpy()
+
+
+def _refuse_respellings(names: pl.Series, sheet: Sheet) -> None:
+    """One place under two spellings would silently become two, each with some of its ways."""
+    plain = names.str.normalize("NFKC").str.to_lowercase().str.strip_chars_end(".")
+    plain = plain.str.replace_all(r"\s+", " ").str.replace_all(r"\p{C}", "")
+    for again in plain.filter(plain.is_duplicated()).head(1):
+        one, other = map(brief, names.filter(plain == again).head(2))
+        raise InputError(
+            f"{one} and {other} look like one place; spell it one way, or keep them apart with "
+            f"{sheet.options.spell('exact_names', True)}"
+        )
 
 
 def _refuse_other_first_row(sheet: Sheet, pairs: Pairs, nodes: pl.Series) -> None:

@@ -116,6 +116,8 @@ class Sheet:
                     hint = layout.spelling_hint(cell, self.options) or "it must be a plain number"
                     place = _place(before + row, columns[at].name)
                     raise InputError(f"{place} holds {brief(cell)}; {hint}")
+                if any(map(str.isalpha, cell)):  # It may be a spreadsheet's error.
+                    self.notes[f"Took {brief(cell.strip())} to mean that there is no way"] = None
         return values.to_numpy().reshape(len(columns), rows).T
 
     def _parsed(self, cells: pl.Series) -> pl.Series:

@@ -78,10 +78,7 @@ def _with_own_sites(found: Distances, sheet: Sheet) -> Distances:
     """Tables of places against the same places often leave out the diagonal, or a whole half."""
     names, table, spell = found.rows.to_series(), np.asarray(found.given), sheet.options.spell
     shared = found.sites.filter(found.sites.is_in(names.implode()))
-    by_chance = not shared.str.to_integer(strict=False).has_nulls() and len(shared) + 1 < max(
-        table.shape
-    )
-    if not len(shared) or by_chance or names.is_duplicated().any():
+    if not len(shared) or names.is_duplicated().any():
         return found
     rows, sites = (_places(shared, each) for each in (names, found.sites))
     if len(shared) > 1 and not sheet.options.layout and len(shared) + 1 >= max(table.shape):
@@ -91,8 +88,14 @@ def _with_own_sites(found: Distances, sheet: Sheet) -> Distances:
                 "every pair is given in one direction only; fill in the other, or if there is no "
                 f"way back, say {spell('layout', found.layout)}"
             )
-    if (table[rows, sites] < np.inf).any():
+    if sheet.options.zero_diagonal is False or (table[rows, sites] < np.inf).any():
         return found
+    are_numbers = not shared.str.to_integer(strict=False).has_nulls()
+    if are_numbers and len(shared) < max(table.shape) and not sheet.options.zero_diagonal:
+        raise InputError(
+            f"no distance is given from row {shared[0]} to site {shared[0]}; if they are one "
+            f"place, use {spell('zero_diagonal', True)}, or else {spell('zero_diagonal', False)}"
+        )
     table = table if table.flags.writeable else table.copy()
     table[rows, sites] = 0
     sheet.notes["Took a row to be at 0 from the site of its own name"] = None

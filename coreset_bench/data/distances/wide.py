@@ -19,6 +19,7 @@ from coreset_bench.model import Floats
 from coreset_bench.model.lookups import refuse_large_matrix
 
 ROW_WORDS = {"from", "origin", "name", "node", "customer", "client", "tract", "place"}
+AMOUNTS = {"people", "pop", "residents", "households", "customers", "calls", "orders", "count"}
 
 
 def open_matrix(path: Path, options: ReadOptions) -> Sheet:
@@ -66,13 +67,18 @@ def read_wide(sheet: Sheet, weight: int | None) -> Distances:
             yield [np.ascontiguousarray(sheet.lengths([columns[at] for at in sites], before))]
 
     [table] = spilled(tables())
+    while sheet.has_names and names[sites[-1]] == f"column {sites[-1] + 1}" and len(sites) > 1:
+        if table[:, -1].min() < np.inf:
+            break
+        sites, table = sites[:-1], table[:, :-1]  # Each line ends in a separator.
     rows, labels = pl.concat(own), pl.Series("site", [names[at].strip() for at in sites])
     if rows.columns[0].startswith("column "):
         rows = rows.rename({rows.columns[0]: "row"}) if "row" not in rows else rows
     _refuse_odd_names(rows.to_series(), labels, sheet)
     column = np.concatenate(weights) if weights else None
     used = [names[at] for at in (*others[:1], *sites)]
-    meaning = "one row for each row, and one column for each site"
+    ends = " to ".join(dict.fromkeys(brief(names[at]) for at in (sites[0], sites[-1])))
+    meaning = "one row for each row, and one column for each site" + f", {ends}" * sheet.has_names
     return Distances(rows, as_names(labels), column, table, used, meaning, "wide")
 
 
@@ -88,9 +94,13 @@ def _site_columns(sheet: Sheet, weight: int | None) -> list[int]:
     while sites and sheet.holds_words(sites[0]):
         sites.pop(0)
     if not sites:
-        raise InputError("there is no column of distances")
+        last = sheet.top(len(names) - 1)[0]
+        raise InputError(f"there is no column of plain numbers; the last one holds {brief(last)}")
     axes = [at for at in sites if len(names[at]) > 2 and checks.AXES.fullmatch(names[at].lower())]
     odd = [at for at in sites if checks.is_label(names[at]) and len(checks.words(names[at])) == 1]
+    odd += [at for at in sites if names[at].strip().lower() in AMOUNTS]
+    lower = [at for at in sites if names[at].isalpha() and names[at].islower()]
+    odd += lower if len(lower) == 1 and len(sites) > 2 else []
     if doubts := sorted({*axes, *odd}):
         rest = [at for at in sites if at not in doubts] or sites
         raise InputError(

@@ -14,6 +14,7 @@ from typing import TypeAlias
 
 import numpy as np
 
+from coreset_bench.kernels import NormKernel
 from coreset_bench.model import Floats, Objective, Problem
 from coreset_bench.model.argument import Argument
 from coreset_bench.model.bracket import Bracket
@@ -23,7 +24,7 @@ from coreset_bench.optimum.incumbent import Incumbent
 from coreset_bench.optimum.kcenter.decision import candidates
 from coreset_bench.optimum.kcenter.demand import SAFETY, Demand
 from coreset_bench.optimum.kcenter.toolkit import Toolkit, lists_centers
-from coreset_bench.primitives.lloyd import moved_centers
+from coreset_bench.primitives.lloyd import moved_centers, norm_step
 from coreset_bench.primitives.sampling import draw_rows
 
 OnSites: TypeAlias = Callable[[Problem, Budget], Bracket]
@@ -145,6 +146,10 @@ def _shifted(problem: Problem, centers: Floats) -> Floats:
     """The centres, and where each would go to suit the rows in and around its ball."""
     squares = replace(problem, objective=Objective("squares", power=2))
     distances, labels = problem.nearest(centers)
-    near = (distances <= width * (problem.objective.within or 1) for width in WIDTHS)
-    moved = (moved_centers(squares, centers, distances, labels, problem.weights * m) for m in near)
+    radius, space = problem.objective.within or 1, problem.space
+    masses = [problem.weights * (distances <= width * radius) for width in WIDTHS]
+    moved = [moved_centers(squares, centers, distances, labels, each) for each in masses]
+    if isinstance(space.kernel, NormKernel) and not (space.norm or space.is_angular):
+        # Its own step is to a median, which may leave a ball's far rows out.
+        moved += [norm_step(problem.points, each, labels, centers, 2, False) for each in masses]
     return np.vstack([centers, *moved])

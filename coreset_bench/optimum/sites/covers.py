@@ -23,7 +23,7 @@ from coreset_bench.optimum.kcenter.decision.set_cover import (
     by_cover,
 )
 from coreset_bench.optimum.kcenter.demand import SAFETY, Demand, droppable, worst_per_label
-from coreset_bench.optimum.sites.candidates import Candidates
+from coreset_bench.optimum.sites.candidates import Candidates, has_whole_costs
 from coreset_bench.optimum.sites.lists import MAX_ENTRIES, listed
 from coreset_bench.optimum.sites.sums import prove_by_nearest, settle, tighten_sum
 from coreset_bench.primitives.work import pass_steps
@@ -54,8 +54,9 @@ def decider(
     problem: Problem, candidates: Candidates, reach: float, rng: np.random.Generator
 ) -> Decider:
     """For radii up to `reach`."""
-    kind = _ByCoverage if droppable(problem) else _ByCover
-    return kind(problem, candidates, reach, rng)
+    if droppable(problem):
+        return _ByCoverage(problem, candidates, rng)
+    return _ByCover(problem, candidates, reach, rng)
 
 
 def finished(task: Generator[float, None, Result], budget: Budget) -> Result:
@@ -195,9 +196,7 @@ class _ByCover:
 
 
 class _ByCoverage:
-    def __init__(
-        self, problem: Problem, candidates: Candidates, reach: float, rng: np.random.Generator
-    ) -> None:
+    def __init__(self, problem: Problem, candidates: Candidates, rng: np.random.Generator) -> None:
         self.problem, self.candidates, self.rng = problem, candidates, rng
 
     def decide(
@@ -207,8 +206,7 @@ class _ByCoverage:
         problem = replace(
             whole, k=k, gamma=1.0, slack=0.0, objective=Objective("left out", within=radius)
         )
-        are_whole = bool((problem.weights == problem.weights.round()).all())
-        candidates = replace(self.candidates, are_whole=are_whole)
+        candidates = replace(self.candidates, are_whole=has_whole_costs(problem))
         inner = _Threshold(problem, budget, allowed)
         held = candidates.added_to(problem, np.unique(candidates.numbers(start[:k])), self.rng)
         budget.spend(3 * pass_steps(whole))

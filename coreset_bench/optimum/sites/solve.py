@@ -48,7 +48,9 @@ def _solve(problem: Problem, budget: Budget, rng: np.random.Generator, tighten: 
     if problem.space.is_on_edges and (steps := table_steps(problem, len(sites))) < TABLE_STEPS:
         inner = as_table(problem, sites)
         budget.spend(steps)
-    candidates = replace(Candidates.of(inner), are_whole=has_whole_costs(problem))
+    candidates = Candidates.of(inner)
+    if inner is not problem:  # A certificate's check goes by the edges, and not by the paths.
+        candidates = replace(candidates, are_whole=has_whole_costs(problem))
     candidates.refuse_unreached(inner)
     incumbent = Incumbent(inner, budget)
     found = incumbent.run(

@@ -83,3 +83,7 @@ def test_a_centre_leaves_the_rows_where_that_covers_more():
 def test_what_does_not_go_with_coverage_is_refused(keywords, cause):
     with pytest.raises(cb.InputError, match=cause):
         cb.solve([0, 1, 5], 1, radius=1, **keywords)
+
+
+def test_a_centre_in_l1_may_stand_between_its_rows():
+    assert cb.solve([[0], [10]], 1, "l1", radius=6).cost == 0
