@@ -45,7 +45,9 @@ def _solve(problem: Problem, budget: Budget, rng: np.random.Generator, tighten: 
     if problem.sites is None:
         return cover_anywhere(problem, budget, rng, partial(_solve, rng=rng, tighten=tighten))
     sites, inner = distinct_sites(problem), problem
-    if problem.space.is_on_edges and (steps := table_steps(problem, len(sites))) < TABLE_STEPS:
+    steps = table_steps(problem, len(sites))
+    is_quick = steps < TABLE_STEPS and (steps < TABLE_STEPS / 20 or budget.affords(3 * steps))
+    if problem.space.is_on_edges and is_quick:
         inner = as_table(problem, sites)
         budget.spend(steps)
     candidates = Candidates.of(inner)

@@ -70,7 +70,7 @@ def _site_costs(
     costs = SiteCosts(problem, sites, candidates.are_whole)
     anywhere, whole_table = np.full(problem.n, np.inf), table_steps(problem, len(sites))
     is_quick = problem.n * len(sites) <= MAX_COSTS and whole_table < QUICK_TABLE_STEPS
-    if is_quick and problem.objective.within is None:
+    if is_quick and problem.objective.within is None and not problem.space.is_on_edges:
         yield from costs.store()
         return costs, anywhere
     yield 6 * pass_steps(problem)

@@ -21,7 +21,9 @@ def cost_table(problem: Problem, centers: Points) -> Floats:
     """Centres × rows: what each row would cost at each centre."""
     table = np.empty((len(centers), problem.n))
     # Compiled distances come in pieces that stay in the cache; a numpy distance wants few calls.
-    for rows in chunks(problem.n, min(len(centers) * 16, 4096) if problem.space.kernel else 1):
+    pieces = chunks(problem.n, min(len(centers) * 16, 4096) if problem.space.kernel else 1)
+    # A search of a graph finds every row's distance, however few are asked for.
+    for rows in [slice(None)] if problem.space.is_on_edges else pieces:
         write_costs(loss_table(problem, centers, rows), problem.weights[rows], table[:, rows])
     return table
 
