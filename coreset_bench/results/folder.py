@@ -37,23 +37,24 @@ class Run:
 
     def traceback(self, id: str) -> str | None:
         """Of a failed trial, or of a problem whose optimum failed."""
-        return _record(self.folder, self._stored_as(id)).traceback
+        return _record(self.folder, self.stored_as(id)).traceback
 
     def answer(self, trial_id: str) -> Answer | None:
         packed = _record(self.folder, trial_id).arrays
         return kept.unpack_answer(packed) if packed else None
 
     def optimum(self, problem_id: str) -> kept.StoredOptimum | None:
-        found = stored_optimum(self.folder, id := self._stored_as(problem_id))
+        found = stored_optimum(self.folder, id := self.stored_as(problem_id))
         # Farthest-first's costs have no slack.
         return replace(found, farthest_first=None) if found and id != problem_id else found
 
     def certificate(self, problem_id: str) -> bytes | None:
         """The content of an .npz file that proves the optimum's bracket."""
-        packed = _record(self.folder, self._stored_as(problem_id)).arrays
+        packed = _record(self.folder, self.stored_as(problem_id)).arrays
         return kept.unpack_certificate(packed) if packed else None
 
-    def _stored_as(self, id: str) -> str:
+    def stored_as(self, id: str) -> str:
+        """Problems that differ only in slack share one optimum."""
         problem = self.info.problems.get(id)
         return (problem and problem.optimum_id) or id
 

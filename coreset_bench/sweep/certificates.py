@@ -48,8 +48,7 @@ def checked_optima(
     chosen = _config_of(run, config, registry)
     for loaded in plan(chosen, Fingerprints(registry)):
         for planned in loaded.problems:
-            # An algorithm may have had a slack of its own, and OPT has none.
-            columns = {key: value for key, value in planned.columns.items() if key != "slack"}
+            columns = planned.columns
             objective = chosen.objectives[columns["objective"], columns["objective_params"]].item
             problem = replace(
                 loaded.problem, k=columns["k"], gamma=columns["gamma"], objective=objective
@@ -57,7 +56,8 @@ def checked_optima(
             if columns["centers"] == "points":
                 given = bool(problem.space.lookup)
                 problem = replace(problem, sites=problem.points, sites_given=given)
-            for label, row in [each for each in left if columns.items() <= each[1].items()]:
+            own = (e for e in left if run.stored_as(e[1]["problem_id"]) == planned.optimum.id)
+            for label, row in list(own):
                 left.remove((label, row))
                 yield _checked(_unchecked(label, row), run, problem, registry)
     for label, row in left:

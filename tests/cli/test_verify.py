@@ -20,7 +20,7 @@ spaces: linf
 objective: [max, sum]
 centers: points
 k: [2, 3]
-algorithms: exact
+algorithms: [exact, {name: gonzalez, slack: 0.1}]
 """
 
 
@@ -106,7 +106,7 @@ def test_a_slip_gets_one_line(line, cause):
 
 
 def test_a_sweep_s_certificates_are_all_checked(project):
-    assert printed("verify moved/out").endswith("verified in whole for 8 of 8 problems.")
+    assert printed("verify moved/out").endswith("verified in whole for 16 of 16 problems.")
     for each in result_of("verify moved/out"):
         assert each["lower_bound"] == pytest.approx(each["opt_lower"], rel=1e-9)
     assert set(optima_table(load_study([project / "out"])).frame["Certificate"]) == {"yes"}
@@ -115,7 +115,7 @@ def test_a_sweep_s_certificates_are_all_checked(project):
 def test_a_check_needs_neither_the_algorithms_nor_the_metrics(project):
     lines = [line for line in CONFIG.splitlines() if not line.startswith("algorithms")]
     (project / "other.yaml").write_text("\n".join([*lines, "algorithms: gone", "metrics: lost"]))
-    assert printed("verify moved/out moved/other.yaml").endswith("for 8 of 8 problems.")
+    assert printed("verify moved/out moved/other.yaml").endswith("for 16 of 16 problems.")
 
 
 def test_changed_data_fails_and_moved_data_is_found_by_a_config(project):
@@ -131,13 +131,13 @@ def test_changed_data_fails_and_moved_data_is_found_by_a_config(project):
 
 def test_a_true_certificate_of_another_problem_fails(project):
     run = open_run(project / "out")
-    ids = run.frame.filter(dataset="uniform", objective="sum").sort("k")["problem_id"]
+    ids = run.frame.filter(dataset="uniform", objective="sum", slack=0).sort("k")["problem_id"]
     swapped = kept.pack_optimum(run.optimum(ids[1]), run.certificate(ids[0]))
     with closing(Store(project / "out/store.sqlite")) as store:
         id = run.info.problems[ids[1]].optimum_id
         store.insert([to_row(id, "", replace(store.get(id), arrays=swapped))])
     result = invoke("verify moved/out")
-    assert (result.exit_code, result.stdout.count("failed")) == (2, 1)
+    assert (result.exit_code, result.stdout.count("failed")) == (2, 2)
     assert "for another problem" in result.stderr
 
 
