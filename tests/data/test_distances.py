@@ -189,8 +189,11 @@ def test_words_for_no_way_are_reported(tmp_path):
     )
 
 
-def test_three_sites_can_be_chosen_from_a_wide_table(tmp_path):
-    source = opened(tmp_path, "town,A,B,C,D|p,1,2,3,4|q,5,6,7,8", columns="A,B,C")
+def test_three_chosen_columns_of_whole_numbers_could_be_either_form(tmp_path):
+    text = "town,A,B,C,D|p,1,2,3,4|q,5,6,7,8"
+    with pytest.raises(InputError, match="'A', 'B', 'C' could be pairs"):
+        opened(tmp_path, text, columns="A,B,C")
+    source = opened(tmp_path, text, columns="A,B,C", layout="wide")
     assert contents(source)[2] == [[1, 2, 3], [5, 6, 7]]
 
 

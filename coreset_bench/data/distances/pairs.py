@@ -44,9 +44,6 @@ def is_long(sheet: Sheet, weight: int | None) -> bool:
     columns = _free_columns(sheet, weight)
     if options.columns is not None:
         columns = select(sheet.names, options.columns)
-        has_row_names = 0 not in {*columns, weight} and are_distinct(sheet.top(0))
-        if has_row_names and not any(map(sheet.holds_words, columns)) and sheet.has_names:
-            return bool(_by_headings(sheet, columns))
     elif _by_headings(sheet, columns):
         return True
     # A wide table has one column, at the left, in which no name comes twice.
@@ -64,7 +61,8 @@ def is_long(sheet: Sheet, weight: int | None) -> bool:
     ):
         return False
     raise InputError(
-        "its three columns could be pairs with their distances, or distances to sites; say which, "
+        f"{', '.join(brief(sheet.names[at]) for at in columns)} could be pairs with their "
+        "distances, or distances to three sites; say which, "
         f"with {options.spell('layout', 'long')} or {options.spell('layout', 'wide')}"
     )
 
@@ -154,11 +152,10 @@ def _columns(sheet: Sheet, weight: int | None, example: str, sizes: tuple[int, .
     elif len(columns) in sizes and _are_in_order(sheet, columns):
         return columns
     listed = ", ".join(map(brief, sheet.names[:12]))
+    wide = "" if 2 in sizes else f"; or for a column a site, use {options.spell('layout', 'wide')}"
     raise InputError(
         f"among {listed}, name the columns of the pairs in this order: "
-        f"{options.spell('columns', example.split(','))}"
-        + f"; or if each site has a column, use {options.spell('layout', 'wide')}"
-        * (2 not in sizes)
+        f"{options.spell('columns', example.split(','))}{wide}"
     )
 
 
