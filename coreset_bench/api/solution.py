@@ -14,6 +14,7 @@ from coreset_bench.api.queries import nearest
 from coreset_bench.data.frames import by_names
 from coreset_bench.data.replacing import replacing
 from coreset_bench.errors import InputError
+from coreset_bench.kernels.arrays import place_numbers
 from coreset_bench.kernels.matching import rows_at
 from coreset_bench.model import Floats, Indices, Mask, Points, Problem, chunks
 from coreset_bench.model.bracket import Bracket
@@ -83,7 +84,7 @@ class Solution:
         self._refuse_changed_points()
         problem = self._problem
         if problem.space.lookup:
-            return self._new[:, 0].astype(np.int64)
+            return place_numbers(self._new)
         if problem.sites is not None and problem.sites_given:
             return rows_at(problem.sites, self._new)
         if problem.family or (rows := rows_at(problem.points, self._new)).min(initial=0) < 0:

@@ -18,15 +18,8 @@ from coreset_bench.registry import load_with_drafts
 from coreset_bench.wording import count_text, printable
 
 MAX_LISTED = 12
-PARAMETERS = (
-    "base",
-    "z",
-    "j",
-    "rough",
-    "size",
-    "eps",
-    "directed",
-)  # Those with options of their own.
+# Those with options of their own.
+PARAMETERS = "base", "z", "j", "rough", "size", "eps", "directed"
 
 
 class Request:

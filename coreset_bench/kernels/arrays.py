@@ -20,6 +20,11 @@ FLOAT64, FLOAT32, FLOAT16 = REALS = tuple(map(np.dtype, (np.float64, np.float32,
 CHUNK_CELLS = 1 << 20
 
 
+def place_numbers(places: Points) -> Indices:
+    """A matrix's site or a graph's node is held as one float, which is its number."""
+    return places[:, 0].astype(np.int64)
+
+
 def chunks(rows: int, width: int = 1) -> Iterator[slice]:
     """Row ranges that keep a temporary of `width` columns small. A deadline ends them."""
     step = max(1, CHUNK_CELLS // max(width, 1))

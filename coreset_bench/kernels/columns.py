@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from coreset_bench.kernels.arrays import Floats, Points
+from coreset_bench.kernels.arrays import Floats, Points, place_numbers
 from coreset_bench.kernels.plain import Kernel
 
 
@@ -12,7 +12,7 @@ def column_distance(rows: Floats, center: Floats) -> Floats:
 
 class ColumnKernel(Kernel):
     def pairwise(self, points: Points, centers: Points) -> Floats:
-        columns = centers[:, 0].astype(np.int64)
+        columns = place_numbers(centers)
         # `take` is quicker, but would first copy any other layout whole.
         table = points.take(columns, axis=1) if points.flags.c_contiguous else points[:, columns]
         return np.asarray(table, np.float64)

@@ -11,6 +11,7 @@ import numpy as np
 
 from coreset_bench.errors import Unfit
 from coreset_bench.kernels import Floats, Kernel, Points
+from coreset_bench.kernels.arrays import place_numbers
 from coreset_bench.kernels.matching import distinct
 from coreset_bench.model.answers import Centers, Summary, checked_answer
 from coreset_bench.model.lookups import as_numbers
@@ -50,7 +51,7 @@ def on_given_sites(problem: Problem, alone: Problem, answer: object) -> Centers 
         if answer.indices is None:
             raise Unfit(f"a summary in the space {problem.space.name} must be made of rows")
         return replace(answer, points=problem.points[answer.indices])
-    rows = problem.points[answer.points[:, 0].astype(np.int64)] if is_numbered else answer.points
+    rows = problem.points[place_numbers(answer.points)] if is_numbered else answer.points
     sites = problem.sites_near(rows)
     centers = sites[np.sort(distinct(sites)[0])]
     if alone.sites is None:
@@ -85,7 +86,7 @@ class _ByNearestSite(Kernel):
         as_numbers(numbers, len(self.places), "rows")
 
     def pairwise(self, points: Points, centers: Points) -> Floats:
-        rows, others = points[:, 0].astype(np.int64), centers[:, 0].astype(np.int64)
+        rows, others = place_numbers(points), place_numbers(centers)
         places = self.places[others]
         if len(rows) * self._rows.shape[1] > len(self._rows) * len(others):
             table = self._passes.pairwise(self._rows, places)[rows]  # No wide row is copied.

@@ -47,8 +47,8 @@ class Ledger:
         if self._force is True or record.status in FAILED or not unchanged(facts.get("files", {})):
             return False
         if isinstance(task, Trial):
-            names = _names_in(task.algorithm.name, task.algorithm.params) if self._force else ()
-            return not any(name in (self._force or ()) for name in names)
+            name, params = task.algorithm.name, task.algorithm.params
+            return not self._force or {*self._force}.isdisjoint(_names_in(name, params))
         if isinstance(task, Rating):  # The trial may have run again since, with another answer.
             trial = self.done.get(task.trial_id)
             return bool(trial and facts.get("answer") in (None, trial.facts.get("answer")))

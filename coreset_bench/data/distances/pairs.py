@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from coreset_bench.data import checks, totals
+from coreset_bench.data import checks
 from coreset_bench.data.columns import select
 from coreset_bench.data.distances.sheet import Distances, Sheet, are_distinct, are_whole
 from coreset_bench.data.table import brief
@@ -183,12 +183,7 @@ def _read(
         lengths.append(sheet.lengths(length, before)[:, 0] if length else np.ones(len(frame)))
         if weight is not None:
             weights.append(sheet.weights(frame.to_series(weight), before))
-    options, last = sheet.options, [starts[-1][-1], ends[-1][-1]]
-    if totals.has_label(last) and options.skip_last is None:
-        raise InputError(
-            f"the last row looks like a totals row; leave it out with "
-            f"{options.spell('skip_last', 1)}, or keep it with {options.spell('skip_last', 0)}"
-        )
+    sheet.refuse_totals_row([starts[-1][-1], ends[-1][-1]])
     joined = np.concatenate(weights) if weights else None
     used = [sheet.names[at] for at in columns]
     return Pairs(pl.concat(starts), pl.concat(ends), np.concatenate(lengths), joined, used)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from coreset_bench.data import checks, layout
+from coreset_bench.data import checks, layout, totals
 from coreset_bench.data.cells import CellTable
 from coreset_bench.data.formats import open_table
 from coreset_bench.data.options import ReadOptions
@@ -101,6 +101,14 @@ class Sheet:
             cause = checks.unusable(before + row + 1, column.name, column[int(row)], True)
             raise InputError(f"data {cause}")
         return values
+
+    def refuse_totals_row(self, last_names: Sequence[str]) -> None:
+        if totals.has_label(last_names) and self.options.skip_last is None:
+            skip, keep = (self.options.spell("skip_last", count) for count in (1, 0))
+            raise InputError(
+                f"the last row, {', '.join(map(brief, last_names))}, looks like a totals row; "
+                f"leave it out with {skip}, or keep it with {keep}"
+            )
 
     def _numbers(self, columns: Sequence[pl.Series], before: int) -> Floats:
         rows, columns = len(columns[0]), list(map(unwrapped, columns))

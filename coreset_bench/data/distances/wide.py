@@ -143,11 +143,7 @@ def _refuse_odd_names(rows: pl.Series, sites: pl.Series, sheet: Sheet) -> None:
             f"two rows are named {brief(again[0])}; if each line is one pair, use "
             f"{options.spell('layout', 'long')}, or else {options.spell('layout', 'wide')}"
         )
-    if totals.has_label([rows[-1]]) and options.skip_last is None:
-        raise InputError(
-            f"the last row, {brief(rows[-1])}, looks like a totals row; leave it out with "
-            f"{options.spell('skip_last', 1)}, or keep it with {options.spell('skip_last', 0)}"
-        )
+    sheet.refuse_totals_row([rows[-1]])
     if totals.has_label([sites[-1]]) and options.columns is None:
         raise InputError(
             f"the last column, {brief(sites[-1])}, looks like totals; name the sites with "

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from coreset_bench.errors import Unfit
+from coreset_bench.kernels.arrays import place_numbers
 from coreset_bench.model import Floats
 from coreset_bench.model.argument import Argument
 from coreset_bench.model.bracket import PROVED_GAP
@@ -83,7 +84,7 @@ class _Numbered:
     ) -> Decision:
         def pass_on(numbers: Floats, cost: float) -> None:
             if cost < self.incumbent.upper * (1 - PROVED_GAP / 10):
-                centers = self.candidates.sites[numbers[:, 0].astype(np.int64)]
+                centers = self.candidates.sites[place_numbers(numbers)]
                 offer(centers, self.incumbent.problem.cost(centers))
 
         first = self.candidates.numbers(start)[:, None].astype(np.float64)

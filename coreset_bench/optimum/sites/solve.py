@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 
+from coreset_bench.kernels.arrays import place_numbers
 from coreset_bench.kernels.matching import places_in
 from coreset_bench.model import Floats, Problem
 from coreset_bench.model.bracket import Bracket
@@ -58,7 +59,7 @@ def _solve(problem: Problem, budget: Budget, rng: np.random.Generator, tighten: 
     found = incumbent.run(
         lambda: _lay_floor(incumbent, candidates, rng), lambda: tighten(incumbent, candidates, rng)
     )
-    centers = found.centers if inner is problem else sites[found.centers[:, 0].astype(np.int64)]
+    centers = found.centers if inner is problem else sites[place_numbers(found.centers)]
     found = replace(found, problem=problem, centers=_new(problem, centers))
     if problem.objective.sums:
         refuse_underflow(found)

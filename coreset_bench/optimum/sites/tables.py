@@ -10,6 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from coreset_bench.kernels import Kernel, chunks
+from coreset_bench.kernels.arrays import place_numbers
 from coreset_bench.kernels.columns import COLUMNS
 from coreset_bench.kernels.plain import Pairs
 from coreset_bench.model import Floats, Indices, Lookup, Points, Problem, Space
@@ -60,15 +61,15 @@ class _FromLists(Kernel):
 
     def nearest(self, points: Points, centers: Points) -> tuple[Points, Indices]:
         distances, labels = np.full(self._n, np.inf), np.zeros(self._n, np.int64)
-        for label, center in enumerate(_numbers(centers)):
+        for label, center in enumerate(place_numbers(centers)):
             rows, values = self._of(center)
             nearer = values < distances[rows]
             rows = rows[nearer]
             distances[rows], labels[rows] = values[nearer], label
-        return distances[_numbers(points)], labels[_numbers(points)]
+        return distances[place_numbers(points)], labels[place_numbers(points)]
 
     def within(self, points: Points, centers: Points, reaches: Floats) -> Pairs:
-        rows, sites = _numbers(points), _numbers(centers)
+        rows, sites = place_numbers(points), place_numbers(centers)
         if len(rows) == self._n and (np.diff(rows) == 1).all():
             for place, site in enumerate(sites):
                 theirs, values = self._of(site)
@@ -89,7 +90,3 @@ class _FromLists(Kernel):
             return np.arange(self._n), self._to_fixed
         span = slice(starts[site], starts[site + 1])
         return rows[span].astype(np.int64), values[span]
-
-
-def _numbers(column: Points) -> Indices:
-    return column[:, 0].astype(np.int64)

@@ -15,9 +15,7 @@ from coreset_bench.report.figures.figure import Spec, layer
 from coreset_bench.wording import printable
 
 WIDTH = 510
-EQUATOR_SCALE = (
-    2 / 3**0.5 / 1.340264
-)  # Of the Equal Earth projection, whose first constant this is.
+EQUATOR_SCALE = 2 / 3**0.5 / 1.340264  # Of the Equal Earth projection, by its first constant.
 
 
 class View(ABC):

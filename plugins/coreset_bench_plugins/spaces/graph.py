@@ -9,6 +9,7 @@ import numpy as np
 
 from coreset_bench.errors import InputError
 from coreset_bench.kernels import Floats, Indices, Kernel, Points, chunks
+from coreset_bench.kernels.arrays import place_numbers
 from coreset_bench.kernels.deadline import seconds_left
 from coreset_bench.kernels.plain import Pairs
 from coreset_bench.model import Edges, Lookup, Space, as_numbers, shortest_edges
@@ -63,7 +64,7 @@ class ShortestPaths(Kernel):
         return self.pairwise(rows, center[None])[:, 0]
 
     def nearest(self, points: Points, centers: Points) -> tuple[Points, Indices]:
-        rows, sources = _numbers(points), _numbers(centers)
+        rows, sources = place_numbers(points), place_numbers(centers)
         found, _, origins = _dijkstra(
             self._from_centers, sources, min_only=True, return_predecessors=True
         )
@@ -72,7 +73,7 @@ class ShortestPaths(Kernel):
         return found[rows], labels[origins[rows].clip(0)]
 
     def pairwise(self, points: Points, centers: Points) -> Floats:
-        rows, sources = _numbers(points), _numbers(centers)
+        rows, sources = place_numbers(points), place_numbers(centers)
         table = np.empty((len(sources), len(rows)))
         for part in chunks(len(sources), self._nodes):
             table[part] = _dijkstra(self._from_centers, sources[part])[:, rows]
@@ -80,7 +81,7 @@ class ShortestPaths(Kernel):
 
     def within(self, points: Points, centers: Points, reaches: Floats) -> Pairs:
         """Searches start from whichever side has fewer nodes, and stop where nothing is near."""
-        rows, sources = _numbers(points), _numbers(centers)
+        rows, sources = place_numbers(points), place_numbers(centers)
         if len(rows) < len(sources):
             for row, (node, reach) in enumerate(zip(rows, reaches, strict=True)):
                 found = _dijkstra(self._from_rows, node, limit=reach * (1 + 2 * self._drift))
@@ -114,10 +115,6 @@ class ShortestPaths(Kernel):
         lengths = self._from_rows.data
         is_exact = (lengths == lengths.round()).all() and lengths.sum() < 2**53
         return 0.0 if is_exact else self._nodes * math.ulp(1.0)
-
-
-def _numbers(nodes: Points) -> Indices:
-    return nodes[:, 0].astype(np.int64)
 
 
 def _dijkstra(edges: Edges, sources: Any, **options: Any) -> Any:
